@@ -1,0 +1,1 @@
+"""Reading a brief: its modules, expectations and shot plan."""

@@ -1,0 +1,68 @@
+"""A brief as it was read, as `brief --json` prints it."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+FORMAT = 1
+
+Module = Literal["scene", "characters", "narrative", "camera", "editing", "sound", "mood"]
+AskedMove = Literal[
+    "static", "left", "right", "up", "down", "in", "out", "roll", "orbit", "follow", "handheld"
+]
+AskedSpeed = Literal["slow", "medium", "fast"]
+AskedTransition = Literal["cut", "dissolve", "fade"]
+AskedEffect = Literal["flicker", "flash", "freeze", "jump", "glitch", "jitter", "black", "blur"]
+
+
+class Look(BaseModel):
+    """What is asked of the camera and light, for the whole video or for one shot."""
+
+    moves: list[AskedMove] = []
+    speeds: dict[AskedMove, AskedSpeed] = {}
+    forbidden_moves: list[AskedMove] = []
+    temperature: Literal["warm", "cool", "neutral"] | None = None
+    key: Literal["high", "low"] | None = None
+    depth: Literal["shallow", "deep"] | None = None
+    rack_focus: bool = False
+
+
+class Expectations(Look):
+    """Everything asked for anywhere in the brief, its shot plan included."""
+
+    shots: tuple[int, int] | None = None  # inclusive
+    transitions: list[AskedTransition] = []
+    edge_fades: list[Literal["fade_in", "fade_out"]] = []  # set when "fade" means the opening or the close
+    pace: Literal["fast", "regular", "slow", "long_take", "variable"] | None = None
+    duration: float | None = None  # seconds
+    silent: bool = False
+    sound: bool = False  # some sound is asked for
+    no_characters: bool = False
+    effects: list[AskedEffect] = []  # asked for (a strobe, a freeze frame), and so no fault
+
+
+class PlannedShot(Look):
+    number: int  # from 1
+    text: str = ""
+    start_time: float | None = None
+    end_time: float | None = None
+    transition: AskedTransition | None = None  # into this shot
+
+
+class Source(BaseModel):
+    """The words that one expectation came from."""
+
+    field: str
+    value: str
+    words: str
+    shot: int | None = None  # the planned shot whose text holds them
+
+
+class Brief(BaseModel):
+    format: int = FORMAT
+    text: str
+    modules: dict[Module, str] = {}  # those that are marked; none in a plain prompt
+    unmarked: str = ""  # the text of a marked brief that belongs to no module
+    expect: Expectations = Expectations()
+    plan: list[PlannedShot] = []
+    sources: list[Source] = []

@@ -1,0 +1,45 @@
+"""The command line: argument parsing and printing only. Each command is `command` in the module of its name."""
+
+import pkgutil
+from importlib import import_module
+from typing import Any
+
+import click
+
+from cineeval import __version__
+from cineeval.cli._output import EXIT_REFUSED
+from cineeval.errors import CineevalError
+
+
+class _Refusal(click.ClickException):
+    exit_code = EXIT_REFUSED
+
+
+class _Commands(click.Group):
+    """Imports only the command that is run, and turns the product's own errors into one message."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CineevalError as error:
+            raise _Refusal(str(error)) from error
+
+
+@click.group("cineeval", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def main() -> None:
+    """Evaluate AI-generated video against the brief it was made from.
+
+    \b
+    Example:
+      cineeval evaluate clip.mp4 --brief brief.txt --out out
+    """

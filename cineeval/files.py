@@ -1,0 +1,46 @@
+"""Reading users' text files, and writing results so that a crash never leaves half a file."""
+
+import uuid
+from pathlib import Path
+
+from cineeval.errors import InputError
+
+# What Notepad, Excel and WPS save. GB18030 includes GBK.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030"]
+
+
+def read_bytes(path: Path, *, max_bytes: int) -> bytes:
+    """A file's content, refused without being read whole if it is larger than `max_bytes`."""
+    try:
+        with path.open("rb") as file:
+            data = b"" if path.stat().st_size > max_bytes else file.read(max_bytes + 1)
+        too_large = max(len(data), path.stat().st_size) > max_bytes
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
+    if too_large:
+        raise InputError(f"{path}: is larger than the limit of {max_bytes / 2**20:g} MB")
+    return data
+
+
+def read_text(path: Path, *, max_bytes: int) -> str:
+    """A text file in UTF-8, UTF-16 or GBK, with its line ends as newlines."""
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(read_bytes(path, max_bytes=max_bytes), cp_isolation=_ENCODINGS, threshold=1).best()
+    if text is None:
+        raise InputError(f"{path}: is not text in UTF-8, UTF-16 or GBK")
+    return str(text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Write `path` whole or not at all, making its folder if need be. Text is saved as UTF-8."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror})") from error

@@ -1,0 +1,1 @@
+"""Asking a multimodal model. The only user of the openai client."""

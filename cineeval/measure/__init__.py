@@ -1,0 +1,1 @@
+"""Measuring a video. Knows nothing of briefs, rubrics or models."""

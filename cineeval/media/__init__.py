@@ -1,0 +1,1 @@
+"""Reading video and audio files. The only user of PyAV."""

@@ -1,0 +1,1 @@
+"""Showing a report: JSON, Markdown, HTML and the terminal."""

@@ -1,0 +1,1 @@
+"""Rubrics as data: the schema, the loader and the built-in files."""

@@ -1,0 +1,1 @@
+"""Scoring: exact arithmetic on measurements, expectations and the judge's answers."""

@@ -1,0 +1,113 @@
+"""The result of an evaluation, as `report.json` holds it."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from cineeval.brief.model import Brief
+from cineeval.measure.analysis import Analysis
+from cineeval.phrases import Lang
+
+FORMAT = 1
+
+
+class Evidence(BaseModel):
+    time: float
+    note: str
+
+
+class SegmentScore(BaseModel):
+    start_time: float
+    end_time: float
+    score: float | None
+    rule_score: float | None = None
+    llm_score: float | None = None
+    reason: str = ""
+
+
+class DimensionResult(BaseModel):
+    status: Literal["scored", "not_applicable", "not_judged", "error"]
+    score: float | None = None
+    rule_score: float | None = None
+    llm_score: float | None = None
+    reason: str = ""
+    rule_reason: str = ""  # how the measurements led to the rule score
+    evidence: list[Evidence] = []  # only what checked out
+    unsupported: bool = False  # scored, but no evidence checked out
+    notes: list[str] = []  # caveats for the reader, such as a module that the brief left out
+    segments: list[SegmentScore] = []
+    spread: float | None = None  # highest less lowest, over repeats
+
+
+class GateItem(BaseModel):
+    item: str
+    passed: bool | None  # None: not assessed
+    note: str = ""
+
+
+class Gate(BaseModel):
+    passed: bool | None = None  # None: not assessed
+    failed_items: list[str] = []
+    items: list[GateItem] = []
+
+
+class Retake(BaseModel):
+    shot: int | None  # detected shot, from 1; None for the whole video, or a shot that is missing
+    start_time: float
+    end_time: float
+    asked: str
+    found: str
+    source: Literal["mismatch", "defect", "judge"] = "mismatch"
+    dimension: str | None = None
+    severity: float = 0.0  # 0-1; the list is sorted by it
+
+
+class PlanMatch(BaseModel):
+    """Planned and detected shots that belong together, both from 1. An empty side is a missing or extra shot."""
+
+    planned: list[int]
+    detected: list[int]
+
+
+class Usage(BaseModel):
+    calls: int = 0
+    cache_hits: int = 0
+    prompt_tokens: int = 0
+    cached_tokens: int = 0
+    completion_tokens: int = 0
+    cost: float | None = None  # in the currency of the prices given
+
+
+class Outline(BaseModel):
+    """The rubric's names and groups in the report's language, so that a stored report needs no rubric file."""
+
+    title: str = ""
+    names: dict[str, str] = {}  # of every dimension, role, layer and gate item, by id
+    roles: dict[str, list[str]] = {}  # the dimensions of each
+    layers: dict[str, list[str]] = {}
+    paths: dict[str, Literal["model", "hybrid", "rule_led"]] = {}
+
+
+class Report(BaseModel):
+    format: int = FORMAT
+    rubric: str
+    rubric_version: str = "1"
+    title: str = ""
+    lang: Lang = "en"
+    status: Literal["complete", "measured_only", "gate_failed", "incomplete"]
+    gate: Gate = Gate()
+    dimensions: dict[str, DimensionResult] = {}
+    roles: dict[str, float | None] = {}
+    layers: dict[str, float | None] = {}
+    weights: dict[str, float] = {}
+    diagnosis: str = ""  # what the layers say of the model that made the video
+    overall_score: float | None = None  # None unless the status is complete
+    rule_score: float | None = None
+    passed: bool | None = None  # where the rubric has a pass rule
+    retakes: list[Retake] = []
+    alignment: list[PlanMatch] = []
+    usage: Usage = Usage()
+    warnings: list[str] = []
+    outline: Outline = Outline()
+    brief: Brief | None = None
+    analysis: Analysis | None = None
