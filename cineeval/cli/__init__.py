@@ -1,4 +1,4 @@
-"""The command line: argument parsing and printing only. Each command is `command` in the module of its name."""
+"""The command line: argument parsing and printing only. A command is `command` in its own module."""
 
 import pkgutil
 from importlib import import_module

@@ -1,4 +1,4 @@
-"""What reports and prompts say, in English and Chinese. Each TOML file here serves one part of the product."""
+"""What reports and prompts say, in English and Chinese. Each TOML file serves one part of the product."""
 
 import tomllib
 from functools import cache

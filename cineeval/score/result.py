@@ -63,7 +63,7 @@ class Retake(BaseModel):
 
 
 class PlanMatch(BaseModel):
-    """Planned and detected shots that belong together, both from 1. An empty side is a missing or extra shot."""
+    """Planned and detected shots that belong together, from 1. An empty side is a missing or extra shot."""
 
     planned: list[int]
     detected: list[int]
@@ -79,7 +79,7 @@ class Usage(BaseModel):
 
 
 class Outline(BaseModel):
-    """The rubric's names and groups in the report's language, so that a stored report needs no rubric file."""
+    """The rubric's names and groups in the report's language, so that a stored report stands alone."""
 
     title: str = ""
     names: dict[str, str] = {}  # of every dimension, role, layer and gate item, by id
