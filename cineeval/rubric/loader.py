@@ -1,0 +1,67 @@
+"""Opening a built-in rubric by name, or a user's own by path."""
+
+import tomllib
+from decimal import Decimal
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from cineeval.errors import InputError
+from cineeval.files import read_text
+from cineeval.rubric.schema import FORMAT, Rubric, fold
+
+BUILT_IN = ("film", "product")
+# The film rubric takes 25 kB, and a ruled example a few hundred bytes.
+MAX_FILE_BYTES = 4 * 2**20
+
+
+def load_rubric(source: str | Path | Rubric) -> Rubric:
+    """`source` is `film`, `product` or the path of a TOML file."""
+    if isinstance(source, Rubric):
+        return source
+    if isinstance(source, str) and fold(source) in BUILT_IN:
+        return _built_in(fold(source))
+    return _parse(rubric_text(source), source)
+
+
+def rubric_text(source: str | Path) -> str:
+    """The rubric's file as it was written."""
+    if isinstance(source, str) and fold(source) in BUILT_IN:
+        return (files(__package__) / f"{fold(source)}.toml").read_text(encoding="utf-8")
+    path = Path(source)
+    if not path.suffix and not path.exists():
+        raise InputError(f"{source}: is neither a built-in rubric ({', '.join(BUILT_IN)}) nor a file")
+    return read_text(path, max_bytes=MAX_FILE_BYTES)
+
+
+@cache
+def _built_in(name: str) -> Rubric:
+    return _parse(rubric_text(name), name)
+
+
+def _parse(text: str, source: str | Path) -> Rubric:
+    try:
+        table = tomllib.loads(text, parse_float=Decimal)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{source}: is not valid TOML ({error})") from error
+    if isinstance(table.get("format"), int) and table["format"] > FORMAT:
+        raise InputError(f"{source}: has format {table['format']}, which needs a newer cineeval")
+    if "extends" in table:
+        base = table.pop("extends")
+        if base not in BUILT_IN:
+            raise InputError(f"{source}: extends: must be one of {', '.join(BUILT_IN)}")
+        table = _overlay(tomllib.loads(rubric_text(base), parse_float=Decimal), table)
+    try:
+        return Rubric.model_validate(table)
+    except ValidationError as error:
+        raise InputError.from_validation(source, error) from error
+
+
+def _overlay(base: Any, changes: Any) -> Any:
+    """Tables merge key by key; anything else is replaced. So is a text, lest one language keep old words."""
+    if isinstance(base, dict) and isinstance(changes, dict) and "en" not in base:
+        return base | {key: _overlay(base.get(key), value) for key, value in changes.items()}
+    return changes
