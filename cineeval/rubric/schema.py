@@ -94,6 +94,7 @@ class Dimension(Wording):
     anchors: dict[Anchor, Text] = {}  # none: the rubric's
     not_applicable: list[Exemption] = []
     fails_without: list[Absence] = []
+    may_decline: bool = False  # its subject may fairly be absent, as dialogue may, and the judge can say so
     instead: dict[Exemption, Wording] = {}  # another question to ask in that case
     advice: Text | None = None  # what to improve when this dimension costs most
 
