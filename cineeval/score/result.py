@@ -36,7 +36,10 @@ class DimensionResult(BaseModel):
     unsupported: bool = False  # scored, but no evidence checked out
     notes: list[str] = []  # caveats for the reader, such as a module that the brief left out
     segments: list[SegmentScore] = []
+    worst_segment: int | None = None  # its index in `segments`; None if they all scored alike
     spread: float | None = None  # highest less lowest, over repeats
+    declined: bool = False  # the judge, not the brief, made it not applicable
+    thirds: float | None = None  # 1 when the subject is on a crossing of the thirds
 
 
 class GateItem(BaseModel):
@@ -88,6 +91,35 @@ class Outline(BaseModel):
     paths: dict[str, Literal["model", "hybrid", "rule_led"]] = {}
 
 
+class Verdict(BaseModel):
+    """How a rubric's pass rule was applied, in the report's language."""
+
+    weighted_sum: str  # written out: 3×0.35 + 3×0.25 + 2×0.20 + 4×0.20 = 3.00
+    reason: str  # why it passed or failed
+    excellent: bool
+    borderline: bool  # near enough to the line to want a second opinion
+    weakest: str | None  # the dimension that cost most; None if none lost a point
+    advice: str  # what to improve
+
+
+class Method(BaseModel):
+    """How the scores were made. Two reports can be compared only if this is equal in both.
+
+    What concerns the judge is None without one. Keys and addresses are never recorded.
+    """
+
+    rubric_hash: str
+    engine_version: int
+    gate: bool
+    judge_model: str | None = None
+    audio_model: str | None = None
+    prompt_version: str | None = None
+    prompt_lang: Lang | None = None
+    max_frames: int | None = None
+    frame_size: int | None = None
+    repeats: int | None = None
+
+
 class Report(BaseModel):
     format: int = FORMAT
     rubric: str
@@ -100,14 +132,17 @@ class Report(BaseModel):
     roles: dict[str, float | None] = {}
     layers: dict[str, float | None] = {}
     weights: dict[str, float] = {}
+    category: str | None = None
     diagnosis: str = ""  # what the layers say of the model that made the video
     overall_score: float | None = None  # None unless the status is complete
     rule_score: float | None = None
     passed: bool | None = None  # where the rubric has a pass rule
+    verdict: Verdict | None = None  # likewise
     retakes: list[Retake] = []
     alignment: list[PlanMatch] = []
     usage: Usage = Usage()
     warnings: list[str] = []
+    method: Method | None = None  # None where the scores were given, not made
     outline: Outline = Outline()
     brief: Brief | None = None
     analysis: Analysis | None = None
