@@ -1,0 +1,48 @@
+"""Opening a media file so that FFmpeg reads that file and nothing else."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+
+from cineeval.errors import InputError
+
+# Twice an 8K frame: room for any real video, while a forged header cannot claim gigabytes.
+MAX_PIXELS = 8192 * 8192
+
+_CONTAINER_OPTIONS = {
+    # Playlists and concat lists would make FFmpeg open other files or addresses, and text would play as video.
+    "protocol_whitelist": "none",
+    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,gif,flv,asf,ogg,mxf",
+}
+DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
+
+
+@contextmanager
+def open_container(path: Path) -> Iterator[InputContainer]:
+    """The file's streams, or an InputError that says why they cannot be read."""
+    with ExitStack() as stack:
+        try:
+            if path.exists() and not path.is_file():
+                raise InputError(f"{path}: is not a file")
+            file = stack.enter_context(path.open("rb"))
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read ({error.strerror})") from error
+        if path.stat().st_size == 0:
+            raise InputError(f"{path}: is empty")
+        try:
+            container = av.open(
+                file,
+                "r",
+                options=dict(DECODER_OPTIONS),
+                container_options=dict(_CONTAINER_OPTIONS),
+                metadata_errors="replace",
+            )
+        except (av.FFmpegError, OSError) as error:
+            raise InputError(
+                f"{path}: is not a video that can be read (not MP4, MOV, MKV, WebM, AVI, MPEG, GIF, FLV, WMV, "
+                "Ogg or MXF, or cut off before its index)"
+            ) from error
+        yield stack.enter_context(container)

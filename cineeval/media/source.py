@@ -1,0 +1,206 @@
+"""What a video file holds, learnt from its packets: header figures for length and rate often lie."""
+
+import re
+from array import array
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.stream import VideoStream
+from numpy.typing import NDArray
+
+from cineeval.errors import InputError
+from cineeval.media.container import DECODER_OPTIONS, MAX_PIXELS, open_container
+from cineeval.media.orientation import Orientation
+
+# Six hours at 30 fps, or three at 60. Measuring keeps about 4 kB a frame.
+MAX_FRAMES = 650_000
+MAX_DURATION_S = 12 * 3600
+# Assumed when neither the packets nor the header give a rate.
+FALLBACK_FPS = 25
+# A span pays for a seek and a seam, so it should hold a couple of seconds...
+MIN_SPAN_FRAMES = 48
+# ...and a long file needs no more than this many to keep any pool evenly busy.
+MAX_SPANS = 512
+
+
+@dataclass(frozen=True)
+class Span:
+    """Frames that can be decoded on their own, starting at a keyframe."""
+
+    first_frame: int
+    pts: NDArray[np.int64]  # of each frame, in display order
+    seek_pts: int
+    size_bytes: int
+
+    @property
+    def end_frame(self) -> int:
+        return self.first_frame + len(self.pts)
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    stream_index: int
+    width: int  # as a viewer sees it
+    height: int
+    orientation: Orientation
+    time_base: Fraction
+    origin_s: float  # the first frame's timestamp
+    times_s: NDArray[np.float64]  # of each frame that the packets promise, from 0
+    duration_s: float
+    stated_duration_s: float | None
+    size_bytes: int  # of the video packets
+    has_audio: bool
+    keyframes: list[Span]  # a span for each; none when the file can only be decoded in one sequence
+
+    def spans(self) -> list[Span]:
+        """The keyframes' spans, joined into units of work. They depend on the file alone."""
+        min_frames = max(MIN_SPAN_FRAMES, len(self.times_s) // MAX_SPANS)
+        groups: list[list[Span]] = []
+        for span in self.keyframes:
+            if not groups or span.first_frame - groups[-1][0].first_frame >= min_frames:
+                groups.append([])
+            groups[-1].append(span)
+        return [
+            Span(
+                group[0].first_frame,
+                np.concatenate([span.pts for span in group]),
+                group[0].seek_pts,
+                sum(span.size_bytes for span in group),
+            )
+            for group in groups
+        ]
+
+
+def probe(path: str | Path) -> Source:
+    """Demux the file once, and decode its first frame. Raises InputError if it holds no usable video."""
+    path = Path(path)
+    with open_container(path) as container:
+        stream = _picture_stream(container, path)
+        packets, first = _list_packets(container, stream, path)
+        time_base = stream.time_base or Fraction(1, FALLBACK_FPS)
+        usual_step_s = 1 / float(stream.average_rate or stream.guessed_rate or FALLBACK_FPS)
+        pts, dts, durations, sizes, is_keyframe = packets.T
+        is_avi = container.format.name == "avi"  # its timestamps follow decoding order, not display order
+        ordered = timestamps_are_sound(pts, dts) and not is_avi
+        times_s = frame_times(pts, time_base, usual_step_s, shuffled=ordered or is_avi)
+        last_step_s = float(int(durations[np.argmax(pts)]) * time_base) or usual_step_s
+        if times_s[-1] > MAX_DURATION_S:
+            raise InputError(f"{path}: is longer than the limit of {MAX_DURATION_S // 3600} hours")
+        orientation = Orientation.of(first)
+        width, height = orientation.turned(
+            max(1, round(first.width * (stream.sample_aspect_ratio or 1))), first.height
+        )
+        return Source(
+            path=path,
+            stream_index=stream.index,
+            width=width,
+            height=height,
+            orientation=orientation,
+            time_base=time_base,
+            origin_s=0.0 if pts.min() == NO_TIMESTAMP else float(int(pts.min()) * time_base),
+            times_s=times_s,
+            duration_s=float(times_s[-1]) + last_step_s,
+            stated_duration_s=_stated_duration_s(container, stream),
+            size_bytes=int(sizes.sum()),
+            has_audio=any(track.codec_context for track in container.streams.audio),
+            keyframes=split_at_keyframes(pts, dts, sizes, is_keyframe.astype(bool)) if ordered else [],
+        )
+
+
+NO_TIMESTAMP = np.iinfo(np.int64).min
+
+
+def timestamps_are_sound(pts: NDArray[np.int64], dts: NDArray[np.int64]) -> bool:
+    """Whether every packet has its own timestamp, on a clock that never restarts."""
+    known_dts = dts[dts != NO_TIMESTAMP]
+    return bool(pts.min() != NO_TIMESTAMP and np.diff(np.sort(pts)).all() and (np.diff(known_dts) >= 0).all())
+
+
+def frame_times(
+    pts: NDArray[np.int64], time_base: Fraction, usual_step_s: float, *, shuffled: bool
+) -> NDArray[np.float64]:
+    """Strictly rising times from 0. Where timestamps are missing, repeat or restart, the usual step serves."""
+    if pts.min() == NO_TIMESTAMP:
+        return np.arange(len(pts)) * usual_step_s
+    rising = np.sort(pts) if shuffled else pts
+    steps = np.diff(rising)
+    if (steps > 0).all():
+        return np.asarray((rising - rising[0]) * float(time_base.numerator) / time_base.denominator)
+    return np.concatenate([[0.0], np.cumsum(np.where(steps > 0, steps * float(time_base), usual_step_s))])
+
+
+def split_at_keyframes(
+    pts: NDArray[np.int64], dts: NDArray[np.int64], sizes: NDArray[np.int64], is_keyframe: NDArray[np.bool_]
+) -> list[Span]:
+    """Spans that hold every frame once. Frames shown before their keyframe go to the span before."""
+    order = np.argsort(pts)
+    pts, dts, sizes = pts[order], dts[order], sizes[order]
+    starts = sorted({0, *np.flatnonzero(is_keyframe[order]).tolist()})
+    # MPEG-TS seeks by decoding time, and would overshoot a keyframe's display time.
+    seek_pts = np.where(dts == NO_TIMESTAMP, pts, np.minimum(pts, dts))
+    return [
+        Span(start, pts[start:end], int(seek_pts[start]), int(sizes[start:end].sum()))
+        for start, end in zip(starts, [*starts[1:], len(pts)], strict=True)
+    ]
+
+
+def _picture_stream(container: InputContainer, path: Path) -> VideoStream:
+    for stream in container.streams.video:
+        if stream.disposition & Disposition.attached_pic:
+            continue
+        if stream.codec_context is None:
+            raise InputError(f"{path}: its video codec is not supported")
+        if stream.codec_context.width * stream.codec_context.height > MAX_PIXELS:
+            raise InputError(f"{path}: its frames are larger than the limit of 8192x8192 pixels")
+        stream.codec_context.options = dict(DECODER_OPTIONS)
+        stream.codec_context.thread_count = 1
+        return stream
+    raise InputError(f"{path}: has no video stream" + (" (audio only)" if container.streams.audio else ""))
+
+
+def _list_packets(
+    container: InputContainer, stream: VideoStream, path: Path
+) -> tuple[NDArray[np.int64], av.VideoFrame]:
+    """A row of pts, dts, duration, size and keyframe flag for each shown packet, and the first frame."""
+    rows = array("q")
+    decoded: list[av.VideoFrame] = []
+    for packet in readable_packets(container, stream):
+        if packet.size and not packet.is_discard:
+            rows.extend(NO_TIMESTAMP if stamp is None else stamp for stamp in (packet.pts, packet.dts))
+            rows.extend((packet.duration or 0, packet.size, packet.is_keyframe))
+            if len(rows) > 5 * MAX_FRAMES:
+                raise InputError(f"{path}: has more than the limit of {MAX_FRAMES:,} frames")
+        if not decoded:
+            with suppress(av.FFmpegError):
+                decoded = stream.decode(packet)
+    if not decoded:
+        with suppress(av.FFmpegError):
+            decoded = stream.decode(None)
+    if not decoded or not rows:
+        raise InputError(f"{path}: no frame can be decoded (damaged, encrypted, or over 8192x8192 pixels)")
+    return np.array(rows, np.int64).reshape(-1, 5), decoded[0]
+
+
+def readable_packets(container: InputContainer, stream: VideoStream) -> Iterator["av.Packet[VideoStream]"]:
+    """The stream's packets, up to the end of the file or to damage that the demuxer cannot pass."""
+    # PyAV raises IndexError when damage makes a new stream appear.
+    with suppress(av.FFmpegError, OSError, IndexError):
+        yield from (packet for packet in container.demux(stream) if packet.size)
+
+
+def _stated_duration_s(container: InputContainer, stream: VideoStream) -> float | None:
+    """The picture's length by the header, against which a truncated file shows."""
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    if tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
+        end_s = int(tag[1]) * 3600 + int(tag[2]) * 60 + float(tag[3])
+        return end_s - float((stream.start_time or 0) * (stream.time_base or 0))
+    return container.duration / av.time_base if container.duration else None
