@@ -1,6 +1,6 @@
 """A chat.completions server on loopback that answers as a script tells it, for tests and benchmarks.
 
-    with ScriptedJudge(lambda request: request.answer(score=2) if "B1" in request.question else None) as judge:
+    with ScriptedJudge(lambda request: request.answer(score=2) if request.audio else None) as judge:
         ...  # --model any --base-url judge.url
         judge.requests[0].frame_times
 

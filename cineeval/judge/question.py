@@ -39,6 +39,7 @@ class Question:
     events: tuple[tuple[float, float], ...] = ()  # start and end of each measured event that may be cited
     kind: Literal["dimension", "gate"] = "dimension"
     gate_items: tuple[str, ...] = GATE_ITEMS
+    may_decline: bool = True  # whether a null score with a reason is an answer
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from cineeval.errors import InputError
+from cineeval.judge.question import Question
 
 OPENAI_URL = "https://api.openai.com/v1"
 
@@ -44,6 +45,9 @@ class Endpoint:
     def origin(self) -> str:
         """The server's scheme, host and port, which are safe to show."""
         return _origin(self.url)
+
+    def is_at(self, domain: str) -> bool:
+        return f".{urlsplit(self.url).hostname}".endswith(f".{domain}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +110,12 @@ class JudgeSettings:
         audio_key = (self.audio_api_key or os.environ.get("CINEEVAL_AUDIO_API_KEY", "")).strip() or None
         foreign = _origin(audio_url) != origin
         return Endpoint(model, audio_url, audio_key if foreign else audio_key or key, foreign)
+
+    def model_for(self, question: Question) -> str | None:
+        return self.audio_model if question.sound else self.model
+
+    def repeats_for(self, question: Question) -> int:
+        return self.repeats if question.kind == "dimension" else 1
 
     @property
     def cache_folder(self) -> Path:

@@ -1,0 +1,95 @@
+"""Answers kept in SQLite, so that none is paid for twice. Any number of processes may share the file."""
+
+import hashlib
+import json
+import sqlite3
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from cineeval.errors import InputError
+from cineeval.judge.question import Answer, Question
+
+FORMAT = 1
+FILE_NAME = "replies.sqlite"
+_LOCK_SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class Entry:
+    answer: Answer
+    correction: str = ""  # if not empty, the answer stands only until the judge has been told this
+
+
+_ENTRY = TypeAdapter(Entry)
+
+
+def prefix_key(question: Question, model: str | None) -> str:
+    """The same for questions whose requests begin alike."""
+    pictures = [(picture.label, hashlib.sha256(picture.jpeg).hexdigest()) for picture in question.pictures]
+    sound = question.sound
+    heard = sound and (
+        f"{sound.start_time:.3f}",
+        f"{sound.end_time:.3f}",
+        hashlib.sha256(sound.wav).hexdigest(),
+    )
+    return _digest(model, question.kind, question.system, pictures, heard)
+
+
+def answer_key(prefix: str, question: Question, repeat: int) -> str:
+    """Covers what changes the answer, and so not the server's address, the key or any limit."""
+    events = [f"{start:.3f}-{end:.3f}" for start, end in question.events]
+    return _digest(prefix, question.text, events, question.gate_items, question.may_decline, repeat)
+
+
+def _digest(*fields: object) -> str:
+    return hashlib.sha256(json.dumps(fields).encode()).hexdigest()
+
+
+class ReplyCache:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / FILE_NAME
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            # Each write commits by itself. The journal is the default one: WAL fails on network disks.
+            self._database = sqlite3.connect(self.path, timeout=_LOCK_SECONDS, isolation_level=None)
+            (found,) = self._database.execute("PRAGMA user_version").fetchone()
+            if found == 0:
+                self._database.executescript(
+                    "BEGIN IMMEDIATE;"
+                    "CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, entry TEXT NOT NULL);"
+                    f"PRAGMA user_version = {FORMAT}; COMMIT;"
+                )
+            self._database.execute("PRAGMA synchronous = NORMAL")
+        except (OSError, sqlite3.Error) as error:
+            raise self._unusable(error) from error
+        if found > FORMAT:
+            self.close()
+            raise InputError(
+                f"{self.path}: has format {found}, from a newer cineeval; this one reads {FORMAT}"
+            )
+
+    def get(self, key: str) -> Entry | None:
+        try:
+            row = self._database.execute("SELECT entry FROM answers WHERE key = ?", [key]).fetchone()
+            return _ENTRY.validate_json(row[0]) if row else None
+        except ValidationError:
+            return None
+        except sqlite3.Error as error:
+            raise self._unusable(error) from error
+
+    def put(self, key: str, entry: Entry) -> None:
+        """A write that fails ends the run, since every later answer would be paid for and lost."""
+        try:
+            row = [key, _ENTRY.dump_json(entry).decode()]
+            self._database.execute("INSERT OR REPLACE INTO answers VALUES (?, ?)", row)
+        except sqlite3.Error as error:
+            raise self._unusable(error) from error
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _unusable(self, error: Exception) -> InputError:
+        cause = error.strerror if isinstance(error, OSError) else error
+        return InputError(f"{self.path}: cannot be used as a reply cache ({cause}). Give another --cache-dir")

@@ -1,0 +1,65 @@
+"""What a run would cost, worked out without a call."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+
+from cineeval.judge import tokens
+from cineeval.judge.cache import FILE_NAME, ReplyCache, answer_key, prefix_key
+from cineeval.judge.question import Question
+from cineeval.judge.settings import JudgeSettings
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """All but `cached` count only the calls still to be made, each once and with no discount for a prefix."""
+
+    calls: int = 0
+    cached: int = 0
+    images: int = 0
+    audio_seconds: float = 0.0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cost: float | None = None
+
+    def __add__(self, other: "Estimate") -> "Estimate":
+        costs = [cost for cost in (self.cost, other.cost) if cost is not None]
+        return Estimate(
+            self.calls + other.calls,
+            self.cached + other.cached,
+            self.images + other.images,
+            self.audio_seconds + other.audio_seconds,
+            self.prompt_tokens + other.prompt_tokens,
+            self.completion_tokens + other.completion_tokens,
+            sum(costs) if costs else None,
+        )
+
+
+def estimate(questions: Iterable[Question], settings: JudgeSettings) -> Estimate:
+    total = Estimate(cost=settings.cost(0, 0, 0))
+    seen: set[str] = set()
+    with ExitStack() as stack:
+        folder = settings.cache_folder
+        cache = stack.enter_context(closing(ReplyCache(folder))) if (folder / FILE_NAME).exists() else None
+        for question in questions:
+            model = settings.model_for(question)
+            prefix = prefix_key(question, model)
+            for repeat in range(settings.repeats_for(question)):
+                key = answer_key(prefix, question, repeat)
+                entry = cache.get(key) if cache else None
+                answered = key in seen or (entry is not None and not entry.correction)
+                total += Estimate(cached=1) if answered else _one_call(question, settings)
+                seen.add(key)
+    return total
+
+
+def _one_call(question: Question, settings: JudgeSettings) -> Estimate:
+    prompt_tokens = tokens.prompt_tokens(question, settings.model_for(question))
+    return Estimate(
+        calls=1,
+        images=len(question.pictures),
+        audio_seconds=tokens.audio_seconds(question),
+        prompt_tokens=prompt_tokens,
+        completion_tokens=tokens.REPLY_TOKENS,
+        cost=settings.cost(prompt_tokens, 0, tokens.REPLY_TOKENS),
+    )

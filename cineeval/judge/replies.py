@@ -1,0 +1,130 @@
+"""From a model's text to a valid answer, or to the reason that it is none."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field, OnErrorOmit, ValidationError, field_validator
+
+from cineeval.judge.completion import Completion
+from cineeval.judge.faults import Fault
+from cineeval.judge.question import Answer, Citation, DimensionAnswer, GateAnswer, Question, Verdict
+from cineeval.judge.schemas import HIGHEST_SCORE, LOWEST_SCORE
+
+_LONGEST_REPLY_CHARACTERS = 100_000
+_QUOTED_CHARACTERS = 160
+_REFUSING = ("content_filter", "safety", "prohibited", "sensitive")
+_CUTTING = ("length", "max_tokens")
+_DECODER = json.JSONDecoder(strict=False)  # models put bare newlines in strings
+
+
+class NoScore(Fault):
+    """The judge gave no score where it had to."""
+
+
+def _number(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be a number")
+    return value
+
+
+def _seconds(value: object) -> object:
+    """A time may be written as its frame was labelled."""
+    return value.strip().removeprefix("t=").removesuffix("s") if isinstance(value, str) else _number(value)
+
+
+_Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
+
+
+class _Citation(BaseModel, str_strip_whitespace=True):
+    time: Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_seconds)]
+    note: _Text = ""
+
+
+class _Subject(BaseModel):
+    x: float = Field(ge=0, le=1)
+    y: float = Field(ge=0, le=1)
+
+
+class _Dimension(BaseModel, str_strip_whitespace=True):
+    analysis: _Text = ""
+    evidence: list[OnErrorOmit[_Citation]] | None = None
+    score: Annotated[float, Field(ge=LOWEST_SCORE, le=HIGHEST_SCORE), BeforeValidator(_number)] | None
+    na_reason: _Text = ""
+    subject: _Subject | None = None
+
+    @field_validator("subject", mode="wrap")
+    @classmethod
+    def _optional(cls, value: object, validate: Any) -> Any:
+        with suppress(ValidationError):
+            return validate(value)
+        return None
+
+
+class _Verdict(BaseModel, str_strip_whitespace=True):
+    item: str
+    passed: bool | None
+    note: _Text = ""
+
+
+class _Gate(BaseModel, str_strip_whitespace=True):
+    analysis: _Text = ""
+    items: list[_Verdict]
+
+
+def read_answer(completion: Completion, question: Question) -> Answer:
+    """The answer, with its evidence not yet checked, or else a `Fault`."""
+    if completion.refusal or completion.finish_reason.startswith(_REFUSING):
+        raise Fault("refused", completion.refusal or f"the reply was withheld ({completion.finish_reason})")
+    if completion.finish_reason in _CUTTING:
+        raise Fault("cut_off", "the reply was cut off at the token limit")
+    try:
+        if question.kind == "gate":
+            return _gate_answer(_Gate.model_validate(_find_object(completion.text, "items")), question)
+        return _dimension_answer(_Dimension.model_validate(_find_object(completion.text, "score")), question)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise Fault("invalid_reply", f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+
+
+def _find_object(text: str, key: str) -> object:
+    """The last JSON object with this key, past any reasoning, fence or prose."""
+    text = text.strip()[-_LONGEST_REPLY_CHARACTERS:]
+    if not text:
+        raise Fault("invalid_reply", "the reply is empty")
+    with suppress(ValueError, RecursionError):
+        if isinstance(whole := _DECODER.decode(text), dict) and key in whole:
+            return whole
+    # A draft inside the reasoning is no answer, and nor is reasoning that never closes.
+    text = text.rpartition("</think>")[2].partition("<think>")[0]
+    found, end = None, 0
+    for opening in re.finditer(r'\{\s*"', text):
+        if opening.start() >= end:
+            with suppress(ValueError, RecursionError):
+                candidate, end = _DECODER.raw_decode(text, opening.start())
+                found = candidate if key in candidate else found
+    if found is None:
+        raise Fault("invalid_reply", f'the reply holds no JSON object with "{key}"')
+    return found
+
+
+def _dimension_answer(reply: _Dimension, question: Question) -> DimensionAnswer:
+    if reply.score is None and not (reply.na_reason and question.may_decline):
+        reason = reply.na_reason[:_QUOTED_CHARACTERS] or "no reason given"
+        raise NoScore("invalid_reply", f"a score from 1 to 5 is required, and it was null ({reason})")
+    return DimensionAnswer(
+        analysis=reply.analysis,
+        evidence=tuple(Citation(cited.time, cited.note) for cited in reply.evidence or ()),
+        score=reply.score,
+        na_reason=reply.na_reason if reply.score is None else None,
+        subject=(reply.subject.x, reply.subject.y) if reply.subject else None,
+    )
+
+
+def _gate_answer(reply: _Gate, question: Question) -> GateAnswer:
+    given = {verdict.item.lower(): verdict for verdict in reply.items}
+    if missing := [item for item in question.gate_items if item not in given]:
+        raise Fault("invalid_reply", f"items has no entry for {', '.join(missing)}")
+    verdicts = (Verdict(item, given[item].passed, given[item].note) for item in question.gate_items)
+    return GateAnswer(reply.analysis, tuple(verdicts))

@@ -1,0 +1,76 @@
+"""One request through the openai client, which is loaded only when there is a call to make."""
+
+import asyncio
+import json
+
+import httpx2
+import openai
+
+from cineeval.judge.completion import Completion, read_completion
+from cineeval.judge.faults import Fault, http_fault
+from cineeval.judge.schemas import Json
+from cineeval.judge.settings import Endpoint
+
+_CONNECT_SECONDS = 10.0
+_PATH = "/chat/completions"
+
+
+class Connection:
+    def __init__(self, endpoint: Endpoint, deadline_seconds: float) -> None:
+        self._deadline_seconds = deadline_seconds
+        self._client = openai.AsyncOpenAI(
+            base_url=endpoint.url,
+            api_key=endpoint.key or "none",  # given no key, the client would take OPENAI_API_KEY
+            max_retries=0,
+            timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
+        )
+        self._headers: dict[str, str | openai.Omit] = {}
+        if endpoint.foreign:
+            # The client adds headers from OPENAI_ORG_ID and OPENAI_CUSTOM_HEADERS, which may hold a key.
+            plain = ("accept", "content-type", "user-agent")
+            names = self._client.default_headers
+            self._headers = {name: openai.omit for name in names if name.lower() not in plain}
+            self._headers["Authorization"] = f"Bearer {self._client.api_key}"
+
+    async def send(self, body: Json) -> Completion:
+        """The server's reply, or a `Fault`."""
+        try:
+            # The client's own timeout is for each read, so a server that trickles would never reach it.
+            async with asyncio.timeout(self._deadline_seconds):
+                return await (self._streamed(body) if body.get("stream") else self._whole(body))
+        except TimeoutError:
+            raise Fault("timeout", f"no reply within {self._deadline_seconds:g} s") from None
+        except openai.APIStatusError as error:
+            raise http_fault(error.status_code, error.body, error.response.headers) from None
+        except openai.APIConnectionError as error:
+            reason = error.__cause__
+            if isinstance(reason, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+                raise Fault("unreachable", f"cannot connect ({str(reason) or 'timed out'})") from None
+            raise Fault("server_error", f"the connection was lost ({type(reason).__name__})") from None
+        except openai.APIError as error:  # sent in the middle of a stream
+            raise http_fault(200, error.body, {}) from None
+        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
+            raise Fault("invalid_reply", "the response is not JSON, but a web page or cut short") from None
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    # Both use post(): create() would load and build response types that servers do not keep to.
+
+    async def _whole(self, body: Json) -> Completion:
+        response = await self._client.post(
+            _PATH, body=body, cast_to=httpx2.Response, options={"headers": self._headers}
+        )
+        return read_completion([response.json()], response.headers, streamed=False)
+
+    async def _streamed(self, body: Json) -> Completion:
+        stream = await self._client.post(
+            _PATH,
+            body=body,
+            cast_to=object,
+            options={"headers": self._headers},
+            stream=True,
+            stream_cls=openai.AsyncStream[object],
+        )
+        async with stream:
+            return read_completion([chunk async for chunk in stream], stream.response.headers, streamed=True)
