@@ -1,0 +1,128 @@
+"""From the dimensions' scores to roles, layers and the overall score, in exact arithmetic."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Literal
+
+from cineeval.phrases import Lang, phrase
+from cineeval.rubric.schema import Rubric
+from cineeval.score.gate import GATE_ITEMS
+from cineeval.score.result import DimensionResult, Gate, Outline, Report
+from cineeval.score.verdict import apply_pass_rule, show
+from cineeval.score.weights import Weighting
+
+_GOOD, _ACCEPTABLE = 4, 3  # the method's anchors
+_CLEAR_GAP = Fraction(1, 2)  # layers closer than this are level
+_FILM_LAYERS = ("intra_shot", "inter_shot", "composition")
+
+Status = Literal["complete", "measured_only", "gate_failed", "incomplete"]
+
+
+def aggregate(
+    rubric: Rubric,
+    dimensions: Mapping[str, DimensionResult],
+    scores: Mapping[str, Fraction],
+    *,
+    weighting: Weighting,
+    gate: Gate | None = None,
+    lang: Lang = "en",
+    judged: bool = True,
+) -> Report:
+    """`scores` holds the exact score of each dimension that has one. `judged` is false without a judge."""
+    gate = gate or Gate()
+    outline = _outline(rubric, lang)
+    scores = {} if gate.passed is False else {key: scores[key] for key in rubric.dimensions if key in scores}
+    roles = {role: _mean_of(keys, scores) for role, keys in outline.roles.items()}
+    layers = {layer: _mean_of(keys, scores) for layer, keys in outline.layers.items()}
+    parts = {key: mean for key, mean in (roles or scores).items() if mean and weighting.weights[key]}
+    total_weight = sum(weighting.weights[key] for key in parts)
+    shares = {key: weighting.weights[key] / total_weight for key in parts}
+    rule_scores = [Fraction(each.rule_score) for each in dimensions.values() if each.rule_score is not None]
+
+    status: Status = "measured_only"
+    if gate.passed is False:
+        status = "gate_failed"
+    elif judged:
+        status = "complete" if parts and _is_complete(rubric, dimensions, scores) else "incomplete"
+    report = Report(
+        rubric=rubric.id,
+        rubric_version=rubric.version,
+        lang=lang,
+        status=status,
+        gate=gate,
+        dimensions=dict(dimensions),
+        roles={role: _number(mean) for role, mean in roles.items()},
+        layers={layer: _number(mean) for layer, mean in layers.items()},
+        category=weighting.category,
+        weights={key: float(weight) for key, weight in weighting.weights.items()},
+        rule_score=_number(_mean(rule_scores)),
+        passed=False if rubric.pass_rule and status == "gate_failed" else None,
+        outline=outline,
+    )
+    if status == "complete":
+        overall = sum((parts[key] * shares[key] for key in parts), Fraction())
+        report.overall_score = float(overall)
+        report.diagnosis = _diagnose(layers, outline.names, lang)
+        if rubric.pass_rule:
+            report.passed, report.verdict = apply_pass_rule(
+                rubric, rubric.pass_rule, scores, parts, shares, lang
+            )
+    return report
+
+
+def _is_complete(
+    rubric: Rubric, dimensions: Mapping[str, DimensionResult], scores: Mapping[str, Fraction]
+) -> bool:
+    if any(each.status in ("error", "not_judged") for each in dimensions.values()):
+        return False
+    # Under a pass rule, leaving a dimension out must not be a way to pass. A rubric may exempt its own.
+    needed = [key for key, each in rubric.dimensions.items() if not (each.not_applicable or each.audio)]
+    return not rubric.pass_rule or all(key in scores for key in needed)
+
+
+def _outline(rubric: Rubric, lang: Lang) -> Outline:
+    dimensions = rubric.dimensions
+    names = {item: phrase(f"scoring.gate_item.{item}", lang) for item in GATE_ITEMS if rubric.gate}
+    for named in (rubric.categories, rubric.layers, rubric.roles, dimensions):
+        names |= {key: part.name[lang] for key, part in named.items()}
+    return Outline(
+        title=rubric.title[lang],
+        names=names,
+        roles={role: [key for key in dimensions if dimensions[key].role == role] for role in rubric.roles},
+        layers={
+            layer: [key for key in dimensions if dimensions[key].layer == layer] for layer in rubric.layers
+        },
+        paths={key: dimension.path for key, dimension in dimensions.items()},
+    )
+
+
+def _diagnose(layers: Mapping[str, Fraction | None], names: Mapping[str, str], lang: Lang) -> str:
+    """What the layers say of the model that made the video."""
+    means = {layer: mean for layer, mean in layers.items() if mean}
+    if len(means) < 2:
+        return ""
+    weakest, strongest = min(means, key=means.__getitem__), max(means, key=means.__getitem__)
+    within, composition = means.get("intra_shot"), means.get("composition")
+    if means[weakest] >= _GOOD:
+        key = "strong"
+    elif means[strongest] < _ACCEPTABLE:
+        key = "weak"
+    elif within and composition and within >= _GOOD and composition <= _ACCEPTABLE:
+        key = "single_shots"
+    elif means[strongest] - means[weakest] < _CLEAR_GAP:
+        key = "level"
+    else:
+        key = weakest if weakest in _FILM_LAYERS else "uneven"
+    return phrase(f"verdict.diagnosis.{key}", lang, layer=names[weakest], score=show(means[weakest]))
+
+
+def _mean_of(keys: Iterable[str], scores: Mapping[str, Fraction]) -> Fraction | None:
+    return _mean([scores[key] for key in keys if key in scores])
+
+
+def _mean(values: list[Fraction]) -> Fraction | None:
+    return sum(values, Fraction()) / len(values) if values else None
+
+
+def _number(value: Fraction | None) -> float | None:
+    return None if value is None else float(value)

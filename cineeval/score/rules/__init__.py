@@ -1,0 +1,44 @@
+"""The named rules that a rubric may use. Each compares the measurements with the brief, exactly."""
+
+from collections.abc import Callable, Iterable
+
+from cineeval.rubric.schema import RuleName
+from cineeval.score.alignment import Span
+from cineeval.score.comparison import Comparison
+from cineeval.score.rules.camera import camera_checks
+from cineeval.score.rules.check import Check, RuleScore, mean_of
+from cineeval.score.rules.editing import pace_checks, shot_count_checks, transition_checks
+from cineeval.score.rules.look import color_checks, focus_checks, light_checks
+from cineeval.score.rules.steadiness import continuity_rule, stability_rule
+
+__all__ = ["RuleScore", "apply_rule"]
+
+_Rule = Callable[[Comparison, Span | None], RuleScore]
+
+
+def _averaged(make_checks: Callable[[Comparison], Iterable[Check]]) -> _Rule:
+    def rule(comparison: Comparison, span: Span | None) -> RuleScore:
+        # Made once for the video, however many segments ask.
+        if make_checks not in comparison.checks:
+            comparison.checks[make_checks] = list(make_checks(comparison))
+        return mean_of(comparison.checks[make_checks], comparison, span)
+
+    return rule
+
+
+RULES: dict[RuleName, _Rule] = {
+    "camera": _averaged(camera_checks),
+    "focus": _averaged(focus_checks),
+    "light": _averaged(light_checks),
+    "color": _averaged(color_checks),
+    "transitions": _averaged(transition_checks),
+    "pace": _averaged(pace_checks),
+    "shot_count": _averaged(shot_count_checks),
+    "continuity": continuity_rule,
+    "stability": stability_rule,
+}
+
+
+def apply_rule(name: RuleName, comparison: Comparison, span: Span | None = None) -> RuleScore:
+    """The rule's score for the whole video, or for the part in `span` (seconds)."""
+    return RULES[name](comparison, span)

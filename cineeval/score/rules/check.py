@@ -1,0 +1,110 @@
+"""One thing asked for beside what was found, and how a list of those becomes a score and retakes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Literal
+
+from cineeval.score.alignment import Span
+from cineeval.score.comparison import Comparison
+from cineeval.score.result import Retake
+
+# The method's anchors, as marks for a single check.
+MET, NEAR, PARTLY, ABSENT, OPPOSITE = 5, 4, 3, 2, 1
+
+# A request of the whole video that more shots than this miss is one retake, not one for each.
+_MAX_SEPARATE_RETAKES = 3
+_MAX_CHECKS_IN_REASON = 4
+
+
+@dataclass(frozen=True)
+class RuleScore:
+    score: Fraction | None  # None: nothing to compare
+    reason: str
+    retakes: tuple[Retake, ...] = ()
+
+
+@dataclass(frozen=True)
+class Check:
+    mark: int | None  # None: it cannot be measured, and is left to the judge
+    asked: str
+    found: str
+    span: Span
+    numbers: Sequence[int] = ()  # the detected shots that it is about; none for the whole video
+    weight: int = 1
+    # planned: asked of this shot. general: asked of every shot. missing: the shot's absence is the retake.
+    scope: Literal["planned", "general", "missing"] = "planned"
+
+
+def mean_of(checks: Sequence[Check], comparison: Comparison, span: Span | None) -> RuleScore:
+    """The weighted mean of the marks that fall in `span`."""
+    checks = [check for check in checks if span is None or comparison.touches(check.span, span)]
+    marked = [(check.mark, check.weight) for check in checks if check.mark and check.weight]
+    weight = sum(weight for _, weight in marked)
+    score = Fraction(sum(mark * weight for mark, weight in marked), weight) if marked else None
+    return explain(score, checks, comparison)
+
+
+def explain(score: Fraction | None, checks: Sequence[Check], comparison: Comparison) -> RuleScore:
+    """`score` with a reason, worst check first, and a retake for each miss."""
+    if not checks:
+        return RuleScore(score, comparison.say("reason.nothing"))
+    told = sorted(_gather(checks, comparison), key=lambda check: check.mark or MET + 1)
+    sentences = [_sentence(check, comparison) for check in told[:_MAX_CHECKS_IN_REASON]]
+    if len(told) > len(sentences):
+        sentences.append(comparison.say("reason.more", count=len(told) - len(sentences)))
+    misses = [check for check in told if check.mark and check.mark < MET and check.scope != "missing"]
+    retakes = tuple(retake_for(check, comparison) for check in misses)
+    return RuleScore(score, comparison.say("join.sentence").join(sentences), retakes)
+
+
+def retake_for(check: Check, comparison: Comparison) -> Retake:
+    """Severity goes with the mark; between equal marks, with how much of the video is affected."""
+    start_s, end_s = check.span
+    share = (end_s - start_s) / (comparison.whole[1] or 1)
+    severity = (MET - (check.mark or MET) + min(share, 1) * 0.9) / MET
+    numbers = check.numbers or comparison.numbers
+    return Retake(
+        shot=numbers[0] if len(numbers) == 1 and (check.numbers or share) else None,
+        start_time=start_s,
+        end_time=end_s,
+        asked=check.asked,
+        found=check.found,
+        severity=round(severity, 3),
+    )
+
+
+def _gather(checks: Sequence[Check], comparison: Comparison) -> list[Check]:
+    """The same checks, with those that say one thing of many shots put together."""
+    gathered = [check for check in checks if check.scope != "general"]
+    alike: dict[tuple[str, bool | None], list[Check]] = defaultdict(list)
+    for check in checks:
+        if check.scope == "general":
+            alike[check.asked, None if check.mark is None else check.mark == MET].append(check)
+    for (_, met), group in alike.items():
+        everywhere = len(group) == len(comparison.analysis.shots)
+        if len(group) == 1 or (met is False and len(group) <= _MAX_SEPARATE_RETAKES and not everywhere):
+            gathered += group
+            continue
+        numbers = [number for check in group for number in check.numbers]
+        marks = sorted(check.mark for check in group if check.mark)
+        found = comparison.listed(check.found for check in group)
+        gathered.append(
+            replace(
+                group[0],
+                mark=marks[(len(marks) - 1) // 2] if marks else None,
+                found=comparison.say("where.found", found=found, where=comparison.name_shots(numbers)),
+                span=(group[0].span[0], group[-1].span[1]),
+                numbers=(),
+            )
+        )
+    return gathered
+
+
+def _sentence(check: Check, comparison: Comparison) -> str:
+    key = "reason.unmeasured" if check.mark is None else "reason.compared"
+    sentence = comparison.say(key, asked=check.asked, found=check.found)
+    if check.numbers and len(comparison.analysis.shots) > 1:
+        sentence = comparison.say("reason.in", where=comparison.name_shots(check.numbers), sentence=sentence)
+    return sentence[0].upper() + sentence[1:]

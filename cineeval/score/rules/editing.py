@@ -1,0 +1,110 @@
+"""Transitions, pace and shot count against those asked for."""
+
+from collections.abc import Iterator
+
+from cineeval.measure.rhythm import shot_count_score
+from cineeval.score.comparison import Comparison
+from cineeval.score.rules.check import ABSENT, MET, NEAR, OPPOSITE, PARTLY, Check
+
+_PACE_ORDER = ("fast", "regular", "slow", "long_take")
+_MEAN_BANDS_S = {"fast": (0, 2), "regular": (2, 6), "slow": (6, float("inf"))}
+_NEAR_PACE = 1.25  # a mean shot length within this factor of the band is a near miss
+# Of std / mean, which is over 0.5 in a varying pace.
+_VARIATION_MARKS = ((0.35, NEAR), (0.2, PARTLY))
+_OPEN_RANGE = 999  # "at least four shots" is read as a range that ends here or beyond
+
+
+def transition_checks(comparison: Comparison) -> Iterator[Check]:
+    """Each is right or wrong, so that the mean is the share of transitions that match."""
+    analysis, expect = comparison.analysis, comparison.brief.expect
+    if comparison.cuts_asked and not analysis.transitions:
+        yield _uncut(comparison)
+        return
+    edges = [fade.type for fade in analysis.edge_fades]
+    for kind in expect.edge_fades:
+        number = 1 if kind == "fade_in" else len(analysis.shots)
+        asked = comparison.term("transition", kind)
+        found = asked if kind in edges else comparison.say(f"editing.no_{kind}")
+        yield Check(MET if kind in edges else OPPOSITE, asked, found, comparison.span_of([number]), [number])
+
+    own = {
+        delivery.numbers[0]: delivery.planned[0].transition
+        for delivery in comparison.deliveries
+        if delivery.numbers and delivery.planned
+    }
+    general = _general_joins(comparison)
+    for number, transition in enumerate(analysis.transitions, 2):
+        planned = own.get(number)
+        if kinds := [planned] if planned else general:
+            asked = comparison.say("join.or").join(comparison.term("transition", kind) for kind in kinds)
+            yield Check(
+                MET if transition.type in kinds else OPPOSITE,
+                comparison.say("editing.join", kind=asked),
+                comparison.term("transition", transition.type),
+                (transition.start_time, transition.end_time),
+                [number],
+                scope="planned" if planned else "general",
+            )
+
+    # Where the brief allows several kinds, one that never appears is worth a retake but changes no share.
+    present = {transition.type for transition in analysis.transitions} | ({"fade"} if edges else set())
+    for kind in general if present & set(general) else []:
+        if kind not in present and not (kind == "fade" and expect.edge_fades):
+            asked = comparison.say("editing.some", kind=comparison.term("transition", kind))
+            yield Check(PARTLY, asked, comparison.say("editing.none"), comparison.whole, weight=0)
+
+
+def _general_joins(comparison: Comparison) -> list[str]:
+    """The kinds asked for wherever the plan names none."""
+    brief = comparison.brief
+    planned = {shot.transition for shot in brief.plan}
+    general = {each.value for each in brief.sources if each.field == "transitions" and each.shot is None}
+    kinds = [kind for kind in comparison.joins_asked if kind not in planned or kind in general]
+    return [] if brief.expect.edge_fades and kinds == ["fade"] else kinds
+
+
+def pace_checks(comparison: Comparison) -> Iterator[Check]:
+    asked, rhythm = comparison.brief.expect.pace, comparison.analysis.rhythm
+    if comparison.cuts_asked and not comparison.analysis.transitions:
+        yield _uncut(comparison)
+    elif asked:
+        pace = comparison.term("pace", rhythm.pace)
+        found = comparison.say("editing.pace", pace=pace, mean=f"{rhythm.mean:.1f}")
+        yield Check(_mark_pace(comparison, asked), comparison.term("pace", asked), found, comparison.whole)
+
+
+def _mark_pace(comparison: Comparison, asked: str) -> int:
+    rhythm = comparison.analysis.rhythm
+    if rhythm.pace == asked:
+        return MET
+    if asked == "variable":
+        variation = rhythm.std / rhythm.mean
+        return next((mark for least, mark in _VARIATION_MARKS if variation > least), ABSENT)
+    if asked in _MEAN_BANDS_S:
+        low_s, high_s = _MEAN_BANDS_S[asked]
+        if low_s / _NEAR_PACE <= rhythm.mean <= high_s * _NEAR_PACE:
+            return NEAR
+    found: str = rhythm.pace
+    if found == "variable":
+        found = next(pace for pace, (_, high_s) in _MEAN_BANDS_S.items() if rhythm.mean <= high_s)
+    return PARTLY if abs(_PACE_ORDER.index(found) - _PACE_ORDER.index(asked)) == 1 else OPPOSITE
+
+
+def shot_count_checks(comparison: Comparison) -> Iterator[Check]:
+    if asked := comparison.brief.expect.shots:
+        count = len(comparison.analysis.shots)
+        mark = shot_count_score(max(asked[0] - count, count - asked[1], 0))
+        found = _name_count(comparison, count, count)
+        yield Check(mark, _name_count(comparison, *asked), found, comparison.whole)
+
+
+def _uncut(comparison: Comparison) -> Check:
+    """Cuts were asked for and none was found. It is worded as the shot count is, being the same retake."""
+    count = comparison.brief.expect.shots
+    asked = _name_count(comparison, *count) if count else comparison.say("editing.cuts")
+    return Check(OPPOSITE, asked, _name_count(comparison, 1, 1), comparison.whole)
+
+
+def _name_count(comparison: Comparison, low: int, high: int) -> str:
+    key = "one" if high == 1 else "exactly" if low == high else "least" if high >= _OPEN_RANGE else "range"
+    return comparison.say(f"count.{key}", low=low, high=high)

@@ -1,0 +1,100 @@
+"""Colour temperature, key and focus against those asked for, shot by shot and weighted by time."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+from cineeval.measure.analysis import Shot
+from cineeval.score.alignment import Span
+from cineeval.score.comparison import Comparison, values_of
+from cineeval.score.rules.check import ABSENT, MET, NEAR, OPPOSITE, PARTLY, Check
+
+# The method's classes.
+_RED_BLUE_BANDS = {"cool": (1e-3, 0.8), "neutral": (0.8, 1.3), "warm": (1.3, 1e3)}
+_BRIGHTNESS_BANDS = {"low": (0.0, 0.4), "high": (0.6, 1.0)}
+# Each step outside the class asked for costs a point. Three steps of red/blue, or four of brightness, cross
+# half or all of the middle class.
+_RED_BLUE_STEP = 0.08  # of the logarithm: about 8%
+_BRIGHTNESS_STEP = 0.05
+
+# A shot's mark for the value asked, and the value that it has.
+_Marker = Callable[[Shot, str], tuple[int | None, str]]
+
+
+def color_checks(comparison: Comparison) -> Iterator[Check]:
+    return _checks(comparison, "temperature", _mark_temperature)
+
+
+def light_checks(comparison: Comparison) -> Iterator[Check]:
+    yield from _checks(comparison, "key", _mark_key)
+    yield from color_checks(comparison)
+
+
+def focus_checks(comparison: Comparison) -> Iterator[Check]:
+    yield from _checks(comparison, "depth", _mark_depth)
+    for delivery in comparison.deliveries:
+        if delivery.numbers and any(planned.rack_focus for planned in delivery.planned):
+            yield _rack_check(comparison, delivery.numbers, delivery.span)
+    if comparison.asked_of_all("rack_focus"):
+        yield _rack_check(comparison, comparison.numbers, comparison.whole)
+
+
+def _checks(comparison: Comparison, field: str, marker: _Marker) -> Iterator[Check]:
+    """A shot answers to its own planned value, or else to the one asked of the whole video."""
+    own = {
+        number: [value for planned in delivery.planned for value in values_of(planned, field)]
+        for delivery in comparison.deliveries
+        for number in delivery.numbers
+    }
+    general = comparison.asked_of_all(field)
+    for number, shot in enumerate(comparison.analysis.shots, 1):
+        span = (shot.start_time, shot.end_time)
+        for asked in dict.fromkeys(own.get(number) or general):
+            mark, found = marker(shot, asked)
+            found = comparison.term(field, found)
+            if mark == NEAR:
+                found = comparison.say("look.near", found=found)
+            scope = "planned" if own.get(number) else "general"
+            yield Check(mark, comparison.term(field, asked), found, span, [number], _weight(span), scope)  # type: ignore[arg-type]
+
+
+def _mark_temperature(shot: Shot, asked: str) -> tuple[int, str]:
+    found = shot.light.temperature
+    if found == asked:
+        return MET, found
+    if {found, asked} == {"warm", "cool"}:
+        return OPPOSITE, found
+    low, high = map(math.log, _RED_BLUE_BANDS[asked])
+    return _near_miss(math.log(max(shot.light.red_blue_ratio, 1e-3)), low, high, _RED_BLUE_STEP), found
+
+
+def _mark_key(shot: Shot, asked: str) -> tuple[int, str]:
+    found = shot.light.key
+    if found != "mid":
+        return MET if found == asked else OPPOSITE, found
+    return _near_miss(shot.light.brightness, *_BRIGHTNESS_BANDS[asked], _BRIGHTNESS_STEP), found
+
+
+def _near_miss(value: float, low: float, high: float, step: float) -> int:
+    distance = max(low - value, value - high)
+    return NEAR if distance <= step else PARTLY if distance <= 2 * step else ABSENT
+
+
+def _mark_depth(shot: Shot, asked: str) -> tuple[int | None, str]:
+    if shot.focus.depth is None:
+        return None, "unknown"
+    return MET if shot.focus.depth == asked else OPPOSITE, shot.focus.depth
+
+
+def _rack_check(comparison: Comparison, numbers: Sequence[int], span: Span) -> Check:
+    """Any of these shots may deliver it."""
+    asked, weight = comparison.say("look.rack"), _weight(span)
+    if hits := [number for number in numbers if comparison.shot(number).focus.rack]:
+        return Check(MET, asked, asked, comparison.span_of(hits), hits, weight)
+    legible = any(comparison.shot(number).focus.depth for number in numbers)
+    named = numbers if len(numbers) < len(comparison.numbers) else ()
+    return Check(ABSENT if legible else None, asked, comparison.say("look.no_rack"), span, named, weight)
+
+
+def _weight(span: Span) -> int:
+    """Whole milliseconds, so that the mean stays exact."""
+    return max(1, round((span[1] - span[0]) * 1000))

@@ -1,0 +1,94 @@
+"""Rules that need nothing to have been asked: continuity between shots, and stability within them."""
+
+from bisect import bisect_right
+from collections import Counter
+from fractions import Fraction
+
+from cineeval.measure.analysis import Defect
+from cineeval.score.alignment import Span
+from cineeval.score.comparison import SOUND_DEFECTS, Comparison
+from cineeval.score.result import Retake
+from cineeval.score.rules.check import ABSENT, MET, NEAR, PARTLY, Check, RuleScore, explain, retake_for
+
+# The method's F7.
+_MIN_CORRELATION = 0.5
+_MAX_EXPOSURE_GAP = 0.1
+# The share of the points above 1 that each fault leaves. One minor fault gives 4 and one major gives 2, as
+# in the product method's worked cases; and a further fault always lowers the score.
+_KEPT = {"minor": Fraction(3, 4), "major": Fraction(1, 4)}
+
+
+def continuity_rule(comparison: Comparison, span: Span | None) -> RuleScore:
+    joins = zip(comparison.analysis.color_continuity, comparison.analysis.transitions, strict=False)
+    pairs = {
+        number: pair
+        for number, (pair, transition) in enumerate(joins, 2)
+        if span is None or comparison.touches((transition.time, transition.time), span)
+    }
+    if not pairs:
+        return RuleScore(None, comparison.say("continuity.one_shot"))
+    faults = []
+    for number, pair in pairs.items():
+        if pair.same_scene and pair.correlation < _MIN_CORRELATION:
+            gap = pair.exposure_gap > _MAX_EXPOSURE_GAP
+            asked = comparison.say("continuity.asked", number=number - 1)
+            found = comparison.say("continuity.exposure" if gap else "continuity.color")
+            faults.append(
+                Check(PARTLY if gap else NEAR, asked, found, comparison.span_of([number]), [number])
+            )
+    if not faults:
+        return RuleScore(Fraction(MET), comparison.say("continuity.clean", count=len(pairs)))
+    if len(faults) >= 3:
+        score = ABSENT if 2 * len(faults) > len(pairs) else PARTLY
+    else:
+        score = PARTLY if any(fault.mark == PARTLY for fault in faults) else NEAR
+    return explain(Fraction(score), faults, comparison)
+
+
+def stability_rule(comparison: Comparison, span: Span | None) -> RuleScore:
+    def inside(place: Span) -> bool:
+        return span is None or comparison.touches(place, span)
+
+    defects = [
+        defect
+        for defect in comparison.faults
+        if defect.type not in SOUND_DEFECTS and inside((defect.start_time, defect.end_time))
+    ]
+    cuts = [cut for cut in _unasked_cuts(comparison) if inside(cut.span)]
+    severities = [defect.severity for defect in defects]
+    severities += ["major" if cut.mark == ABSENT else "minor" for cut in cuts]
+    if not severities:
+        return RuleScore(Fraction(MET), comparison.say("stability.clean"))
+    score = 1 + 4 * _KEPT["minor"] ** severities.count("minor") * _KEPT["major"] ** severities.count("major")
+    names = Counter([*map(comparison.name_defect, defects), *(cut.found for cut in cuts)])
+    faults = comparison.listed(f"{name} ×{count}" for name, count in names.items())
+    retakes = [defect_retake(defect, comparison) for defect in defects]
+    retakes += [retake_for(cut, comparison) for cut in cuts]
+    return RuleScore(score, comparison.say("stability.faults", faults=faults), tuple(retakes))
+
+
+def _unasked_cuts(comparison: Comparison) -> list[Check]:
+    """Major in what should be one take; minor where the brief does not speak of cuts."""
+    expect = comparison.brief.expect
+    one_take = expect.shots[1] == 1 if expect.shots else expect.pace == "long_take"
+    if not one_take and (expect.shots or expect.pace or comparison.joins_asked):
+        return []
+    asked, found = comparison.say("stability.unbroken"), comparison.say("stability.cut")
+    return [
+        Check(ABSENT if one_take else NEAR, asked, found, (join.start_time, join.end_time), [number])
+        for number, join in enumerate(comparison.analysis.transitions, 2)
+        if one_take or join.type == "cut"
+    ]
+
+
+def defect_retake(defect: Defect, comparison: Comparison) -> Retake:
+    middle_s = (defect.start_time + defect.end_time) / 2
+    number = bisect_right(comparison.analysis.shots, middle_s, key=lambda shot: shot.start_time)
+    check = Check(
+        ABSENT if defect.severity == "major" else NEAR,
+        comparison.say("defect.sound" if defect.type in SOUND_DEFECTS else "defect.picture"),
+        comparison.name_defect(defect),
+        (defect.start_time, defect.end_time),
+        [max(number, 1)],
+    )
+    return retake_for(check, comparison).model_copy(update={"source": "defect"})
