@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 FORMAT = 1
+MANY_SHOTS = 9999  # the top of an open range: "at least 5 shots" is (5, MANY_SHOTS)
 
 Module = Literal["scene", "characters", "narrative", "camera", "editing", "sound", "mood"]
 AskedMove = Literal[
@@ -39,6 +40,8 @@ class Expectations(Look):
     sound: bool = False  # some sound is asked for
     no_characters: bool = False
     effects: list[AskedEffect] = []  # asked for (a strobe, a freeze frame), and so no fault
+    # The moves, and "temperature", "key" or "depth", that are asked of only some shots.
+    partial: list[AskedMove | Literal["temperature", "key", "depth"]] = []
 
 
 class PlannedShot(Look):

@@ -1,0 +1,179 @@
+"""Finding the words that ask for something, and telling them from those that only look as if they did."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from cineeval.brief.numbers import durations, shot_counts
+from cineeval.brief.sections import Zones
+from cineeval.brief.vocabulary import HAN, lead_in, pattern, table, words
+
+_BLANK = "\ue000"  # stands in for each hidden character, so that positions hold
+_SENTENCE_CHARS = 240  # how far back a verb looks for its subject
+_TAG = re.compile(r"[\[【][^\[\]【】\n]{1,40}[\]】]")
+
+
+@dataclass(frozen=True)
+class Cue:
+    field: str  # of Expectations
+    value: Any
+    start: int
+    end: int
+    speed: str | None = None
+    partial: bool = False  # its sentence speaks of only some shots
+
+
+def hide_speech(text: str) -> str:
+    """Folded `text` with what characters say blanked out."""
+
+    def hide(quote: re.Match[str]) -> str:
+        is_whole_brief = len(quote[0]) == whole
+        is_term = len(quote[0]) < 30 and lead_in("term_follows", text, quote.start(), reach=16)
+        is_key = text[quote.end() : quote.end() + 1] == ":"  # of JSON that does not quite parse
+        is_value = text[max(0, quote.start() - 3) : quote.start()].rstrip().endswith('":')
+        return f" {quote[0][1:-1]} " if is_whole_brief or is_term or is_key or is_value else _blank(quote)
+
+    whole = len(text.strip())
+    return words("reported_speech").sub(_blank, words("quotation").sub(hide, text))
+
+
+def _blank(match: re.Match[str]) -> str:
+    return _BLANK * len(match[0])
+
+
+def find_cues(text: str, zones: Zones) -> list[Cue]:
+    """What `text` asks for and which moves it forbids, in order."""
+    negated = _negated(text)
+    text = _any_of(table("lookalikes")["phrases"], text).sub(_blank, text)
+    found = [*_terms(text, zones), *_moves(text, zones)]
+    found += [Cue("shots", value, start, end) for start, end, value in shot_counts(text)]
+    found += [Cue("duration", value, start, end) for start, end, value in durations(text)]
+    cues = []
+    for cue in sorted(found, key=lambda cue: (cue.start, -cue.end)):
+        refused = negated[cue.start] or words("refused_after").match(text, cue.end)
+        if cue.field == "forbidden_moves":
+            if refused and not _speed(text, cue):
+                cues.append(cue)
+        elif refused:
+            if cue.field == "moves" and cue.value != "static" and not cue.speed:
+                cues.append(replace(cue, field="forbidden_moves"))
+            elif cue.field == "silent" and not words("denial").match(text, cue.start):
+                cues.append(replace(cue, field="sound"))
+        elif cue.field not in ("duration", "shots") or zones.at(cue.start) != "sound":
+            cues.append(cue)
+    return cues
+
+
+def _any_of(sources: list[str], text: str) -> re.Pattern[str]:
+    """One pattern for `sources`, less the Chinese ones if `text` is not: compiling is most of the cost."""
+    if text.isascii() or not HAN.search(text):
+        sources = [source for source in sources if not HAN.search(source)]
+    return pattern(*sources or ["(?!)"])
+
+
+def _negated(text: str) -> bytearray:
+    """For each position, whether a "no" or a negative prompt covers it."""
+    spans = [match.span() for match in words("negative_prompt").finditer(text)]
+    for match in words("negator").finditer(text):
+        if scope := words("wide_scope" if match["wide"] else "negated_scope").match(text, match.end()):
+            spans.append(scope.span())
+    for match in words("negator_zh").finditer(text):
+        if match["tight"]:
+            spans.append((match.end(), match.end() + 1))
+        elif scope := words("negated_scope_zh").match(text, match.end()):
+            spans.append(scope.span())
+    covered = bytearray(len(text) + 1)
+    for start, end in spans:
+        covered[start:end] = b"\1" * (end - start)
+    return covered
+
+
+def _found(term: dict[str, Any], kind: str, text: str) -> Iterator[re.Match[str]]:
+    for match in _any_of(term.get(kind, []), text).finditer(text):
+        if kind != "alone" or (
+            lead_in("opens", text, match.start(), reach=6) and words("closes").match(text, match.end())
+        ):
+            yield match
+
+
+def _terms(text: str, zones: Zones) -> Iterator[Cue]:
+    for field, group in table("terms").items():
+        for value, term in group["values"].items():
+            for kind in ("anywhere", "alone", "labelled"):
+                for match in _found(term, kind, text):
+                    zone = zones.at(match.start())
+                    wanted = {"anywhere": True, "alone": zone is None, "labelled": False}[kind]
+                    if zone == group.get("module", "") or (wanted and zone not in group.get("not_in", [])):
+                        yield Cue(field, value, *match.span(), partial=_is_partial(text, *match.span()))
+
+
+def _moves(text: str, zones: Zones) -> Iterator[Cue]:
+    tags = Zones([(*tag.span(), "camera") for tag in _TAG.finditer(text)])
+    candidates = [
+        (match.start(), -match.end(), kind, move)
+        for move, term in table("moves").items()
+        for kind in term
+        for match in _found(term, kind, text)
+    ]
+    last_end = -_SENTENCE_CHARS
+    for start, negative_end, kind, move in sorted(candidates):
+        labelled = "camera" in (zones.at(start), tags.at(start))
+        if kind == "labelled":
+            by_camera = labelled and bool(lead_in("by_nobody", text, start))
+        elif kind == "verbs":
+            by_camera = _camera_is_subject(text, start, labelled, last_end)
+        else:
+            by_camera = labelled or kind == "anywhere" or zones.at(start) is None
+        if by_camera:
+            last_end = max(last_end, -negative_end)
+            cue = Cue("moves", move, start, -negative_end)
+            speed = None if move in ("static", "handheld") else _speed(text, cue)
+            if speed:
+                cue = replace(cue, start=min(start, speed.start()), end=max(cue.end, speed.end()))
+            yield replace(
+                cue, speed=speed.lastgroup if speed else None, partial=_is_partial(text, start, cue.end)
+            )
+
+
+def _camera_is_subject(text: str, verb: int, labelled: bool, last_move_end: int) -> bool:
+    if subject := lead_in("by_camera", text, verb):
+        return not lead_in("facing_camera", text, subject.start(), reach=16)
+    sentence = _sentence_start(text, verb)
+    cameras = [
+        match.end()
+        for match in words("camera").finditer(text, sentence, verb)
+        if not lead_in("facing_camera", text, match.start(), reach=16)
+        and words("camera_acts").match(text, match.end())
+    ]
+    anchor = max([last_move_end, *cameras])
+    if labelled and lead_in("by_nobody", text, verb):
+        return not words("person").search(text, max(sentence, anchor), verb) or bool(
+            lead_in("clause_opening", text, verb)
+        )
+    return (
+        sentence <= anchor <= verb
+        and (not text[anchor:verb].strip() or bool(lead_in("joined", text, verb)))
+        and not words("other_subject").search(text, anchor, verb + 1)
+    )
+
+
+def _sentence_start(text: str, position: int) -> int:
+    earliest = max(0, position - _SENTENCE_CHARS)
+    return max([earliest, *(stop.end() for stop in words("sentence_end").finditer(text, earliest, position))])
+
+
+def _is_partial(text: str, start: int, end: int) -> bool:
+    return bool(
+        words("some_shots").search(text, _sentence_start(text, start), end)
+        or words("some_shots_after").match(text, end)
+    )
+
+
+def _speed(text: str, cue: Cue) -> re.Match[str] | None:
+    """The word that says how fast a move is: inside it, just before it or just after it."""
+    before = lead_in("speed_before", text, cue.start, reach=40)
+    after = words("speed_after").match(text, cue.end)
+    return words("speed").search(
+        text, (before.start() if before else cue.start), (after.end() if after else cue.end)
+    )

@@ -1,0 +1,91 @@
+"""Briefs written as JSON or as tables, rewritten as the labelled lines that the rest of the reader knows."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from cineeval.brief.sections import module_named
+from cineeval.brief.vocabulary import fold, words
+
+_MAX_DEPTH = 12  # of nested JSON; real briefs stop at about 4
+_CELL_EDGE = re.compile(r"[|｜\t]")
+
+
+def json_document(text: str) -> Any:
+    """The object or array that `text` spells, in a Markdown fence or not; None if it spells none."""
+    body = text.strip().removeprefix("```json").strip("`").strip()
+    try:
+        return json.loads(body, strict=False) if body.startswith(("{", "[")) else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def as_labelled_lines(text: str) -> str:
+    if (document := json_document(text)) is not None:
+        return "\n".join(_json_sections(document))
+    lines: list[str] = []
+    for is_table, group in groupby(text.split("\n"), key=lambda line: len(_cells(line)) > 1):
+        rows = list(group)
+        lines += _table_lines([_cells(row) for row in rows]) or rows if is_table and len(rows) > 1 else rows
+    return "\n".join(lines)
+
+
+def _json_sections(document: Any, depth: int = 0) -> Iterator[str]:
+    if not isinstance(document, dict):
+        yield _json_value("shots", document, depth)
+        return
+    for key, value in document.items():
+        wraps_modules = isinstance(value, dict) and sum(bool(module_named(fold(name))) for name in value) > 1
+        if wraps_modules and not module_named(fold(key)) and depth < _MAX_DEPTH:
+            yield from _json_sections(value, depth + 1)
+        else:
+            yield f"【{_spaced(key)}】{_json_value(key, value, depth)}\n"
+
+
+def _json_value(key: str, value: Any, depth: int) -> str:
+    if depth > _MAX_DEPTH or value is None:
+        return ""
+    if isinstance(value, dict):
+        return "; ".join(
+            f"{_spaced(name)} = {_json_value(name, part, depth + 1)}" for name, part in value.items()
+        )
+    if isinstance(value, list):
+        parts = [_json_value("", part, depth + 1) for part in value]
+        if words("shot_list_key").fullmatch(fold(key)):
+            return "".join(f"\nShot {number}: {part}" for number, part in enumerate(parts, 1)) + "\n"
+        return ", ".join(parts)
+    return str(value)
+
+
+def _spaced(key: str) -> str:
+    return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", key)
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip(" *") for cell in _CELL_EDGE.split(line.strip().strip("|｜"))]
+
+
+def _table_lines(rows: list[list[str]]) -> list[str]:
+    """A table of modules or of shots as lines; nothing for any other table."""
+    header, *body = rows = [row for row in rows if "".join(row).strip("-: ")] or [[""]]
+    if sum(bool(module_named(fold(row[0]))) for row in rows) > 1:
+        return [
+            f"{row[0]}: {'; '.join(row[1:])}" for row in (rows if module_named(fold(header[0])) else body)
+        ]
+    numbered = words("shot_column").fullmatch(fold(header[0]))
+    if not numbered and not words("time_column").match(fold(header[0])):
+        return []
+    lines = []
+    for number, row in enumerate(body, 1):
+        names = header[: len(row)] + [""] * (len(row) - len(header))
+        cells = [_labelled(name[:40], cell) for name, cell in zip(names, row, strict=True)][bool(numbered) :]
+        lines.append(f"Shot {number}: " + "; ".join(filter(None, cells)))
+    return [*lines, ""]
+
+
+def _labelled(name: str, cell: str) -> str:
+    if words("time_column").match(fold(name)):
+        return cell + "s" if re.fullmatch(r"[\d.~ -]{0,20}\d", fold(cell)) else cell
+    return f"{name} = {cell}" if name and cell else cell

@@ -1,0 +1,109 @@
+"""Reading a brief: from its text to its modules, expectations and shot plan."""
+
+from bisect import bisect, bisect_left
+from collections import defaultdict
+from pathlib import Path
+
+from cineeval.brief.corrected import is_reading, load_reading
+from cineeval.brief.cues import find_cues, hide_speech
+from cineeval.brief.expectations import gather
+from cineeval.brief.layout import as_labelled_lines
+from cineeval.brief.model import Brief, Module
+from cineeval.brief.script import Entry, close_run, find_runs
+from cineeval.brief.sections import (
+    Heading,
+    Section,
+    Zones,
+    find_headings,
+    merge_headings,
+    numbered_modules,
+    split_sections,
+)
+from cineeval.brief.vocabulary import fold
+from cineeval.errors import InputError
+from cineeval.files import read_text
+
+MAX_BRIEF_BYTES = 2**20  # a feature film's screenplay is about a fifth of this
+
+
+def load_brief(path: Path) -> Brief:
+    """Read a brief's file, or a corrected copy of what `cineeval brief --json` printed."""
+    text = read_text(path, max_bytes=MAX_BRIEF_BYTES)
+    try:
+        return load_reading(text) if is_reading(text) else parse_brief(text)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def parse_brief(text: str) -> Brief:
+    """Read a brief in Chinese, English or both."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").strip()
+    if not text:
+        raise InputError("the brief is empty")
+    if len(text) > MAX_BRIEF_BYTES:
+        raise InputError(f"the brief is larger than the limit of {MAX_BRIEF_BYTES / 2**20:g} MB")
+    written = as_labelled_lines(text)
+    folded = hide_speech(fold(written))
+    labels = find_headings(folded)
+    entries = _script(folded, labels)
+    in_script = _within(entries, len(folded))
+    outer = [label for label in labels if not in_script[label.start] and not in_script[label.end - 1]]
+    numbered = [heading for heading in numbered_modules(folded) if not in_script[heading.start]]
+    sections = split_sections(folded, merge_headings(outer, numbered))
+    cues = find_cues(folded, _zones(folded, sections, labels, in_script))
+    expect, plan, sources = gather(written, cues, entries)
+    modules, unmarked = _modules(written, sections)
+    return Brief(text=text, modules=modules, unmarked=unmarked, expect=expect, plan=plan, sources=sources)
+
+
+def _script(text: str, labels: list[Heading]) -> list[Entry]:
+    runs = find_runs(text)
+    starts = [label.start for label in labels]
+    limits = [run[0].start for run in runs[1:]] + [len(text)]
+    return [
+        entry
+        for run, limit in zip(runs, limits, strict=False)
+        for entry in close_run(
+            text, run, labels[bisect(starts, run[0].start) : bisect_left(starts, limit)], limit
+        )
+    ]
+
+
+def _within(entries: list[Entry], length: int) -> bytearray:
+    covered = bytearray(length + 1)
+    for entry in entries:
+        covered[entry.start : entry.end] = b"\1" * (entry.end - entry.start)
+    return covered
+
+
+def _zones(text: str, sections: list[Section], labels: list[Heading], in_script: bytearray) -> Zones:
+    """A module covers its section. A label within a shot or a plain prompt covers the rest of its line."""
+    starts: dict[int, Module | None] = {section.heading.start: section.heading.module for section in sections}
+    outer = Zones([(section.heading.start, section.end, section.heading.module) for section in sections])
+    for label, after in zip(labels, [*(label.start for label in labels[1:]), len(text)], strict=False):
+        if label.module and (in_script[label.start] or outer.at(label.start) is None):
+            line_end = text.find("\n", label.end + 1, after)
+            end = after if line_end < 0 else line_end
+            if "=" in text[label.start : label.end] and (cell_end := text.find(";", label.end, end)) >= 0:
+                end = cell_end
+            starts[label.start] = label.module
+            starts.setdefault(end, outer.at(end))
+    return Zones([(start, len(text), module) for start, module in sorted(starts.items())])
+
+
+def _modules(text: str, sections: list[Section]) -> tuple[dict[Module, str], str]:
+    if not sections:
+        return {}, ""
+    parts: defaultdict[Module, list[str]] = defaultdict(list)
+    unmarked = [text[: sections[0].heading.start]]
+    for section in sections:
+        heading = section.heading
+        if not heading.module:
+            unmarked.append(text[heading.start : section.end])
+        elif body := text[heading.end : section.end].strip():
+            # A second heading, such as "Lighting" after "Camera", says what its text is about.
+            parts[heading.module].append(
+                text[heading.start : section.end].strip() if parts[heading.module] else body
+            )
+    modules = {module: "\n".join(bodies) for module, bodies in parts.items()}
+    return modules, "\n".join(filter(None, map(str.strip, unmarked))) if modules else ""

@@ -1,0 +1,140 @@
+"""Finding a shot script: where each shot's text lies, and its times."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from cineeval.brief.numbers import to_int, to_seconds
+from cineeval.brief.sections import Heading, item_number
+from cineeval.brief.vocabulary import lead_in, words
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One stretch of text about one shot. A shot has several if several modules go through the shots."""
+
+    number: int
+    start: int
+    body: int  # where the marker ends
+    end: int = 0
+    times: tuple[float, float] | None = None
+    by_time_only: bool = False
+
+
+def find_runs(text: str) -> list[list[Entry]]:
+    """Each series of markers that counts up from shot 1. The entries do not know their ends yet."""
+    for find in (_numbered, _cut_tokens, _timed, _listed):
+        runs: list[list[Entry]] = []
+        for entry in find(text):
+            if runs and entry.number in (0, runs[-1][-1].number + 1):  # 0 is "the last shot"
+                runs[-1].append(replace(entry, number=runs[-1][-1].number + 1))
+            elif entry.number == 1 and runs and len(runs[-1]) == 1 and entry.start - runs[-1][0].body < 4:
+                continue
+            elif entry.number == 1:
+                runs.append([entry])
+        if runs := [run for run in runs if len(run) > 1 and not _only_mentioned(text, run)]:
+            return runs
+    return []
+
+
+def _only_mentioned(text: str, run: list[Entry]) -> bool:
+    """Whether this is "the first shot ... the last shot", which leaves open how many lie between."""
+    return len(run) == 2 and bool(words("last_shot").search(text, run[1].start, run[1].body + 1))
+
+
+def _numbered(text: str) -> list[Entry]:
+    entries = []
+    for match in words("shot_marker").finditer(text):
+        number = 0 if match["last"] else to_int(next(filter(None, match.groups())))
+        before = lead_in("timed_lead", text, match.start(), reach=40)
+        entries.append(Entry(number, (before or match).start(), match.end()))
+    return entries
+
+
+def _cut_tokens(text: str) -> list[Entry]:
+    cuts = list(words("shot_cut").finditer(text))
+    if not cuts:
+        return []
+    captions = words("shot_captions").search(text, 0, cuts[0].start())
+    first = captions.end() if captions else text.rfind("\n", 0, max(0, cuts[0].start() - 2)) + 1
+    return [Entry(1, first, first), *(Entry(number, *cut.span()) for number, cut in enumerate(cuts, 2))]
+
+
+def _time_span(match: re.Match[str]) -> tuple[float, float] | None:
+    start, end = to_seconds(match["start"]), to_seconds(match["end"])
+    is_time = match["unit_a"] or match["unit_b"] or ":" in match["end"]
+    return (start, end) if is_time and start < end else None
+
+
+def _timed(text: str) -> list[Entry]:
+    entries: list[Entry] = []
+    reached = None
+    for match in words("time_range").finditer(text):
+        if not (times := _time_span(match)):
+            continue
+        # People write both 0-3, 3-6 and 1-3, 4-6.
+        if reached is not None and 0 <= times[0] - reached <= 1:
+            number = entries[-1].number + 1
+        elif times[0] <= 1:
+            number = 1
+        else:
+            continue
+        reached = times[1]
+        entries.append(Entry(number, *match.span(), by_time_only=True))
+    return entries
+
+
+def _listed(text: str) -> list[Entry]:
+    entries: list[Entry] = []
+    for item in words("list_item").finditer(text):
+        number = item_number(item)
+        titled = number == 1 and lead_in("shot_list_title", text, item.start())
+        if titled or (entries and number == entries[-1].number + 1):
+            entries.append(Entry(number, *item.span()))
+        elif entries:
+            break
+    return entries
+
+
+def close_run(text: str, run: list[Entry], headings: list[Heading], limit: int) -> list[Entry]:
+    """`run` with each entry's end and times. `headings` are those from its start up to `limit`."""
+    closed = [replace(entry, end=after.start) for entry, after in pairwise(run)]
+    closed.append(replace(run[-1], end=_last_end(text, closed, run[-1], headings, limit)))
+    timed = []
+    reached: float | None = 0.0
+    for entry in closed:
+        times = _times(text, entry, reached)
+        reached = times[1] if times else None
+        timed.append(replace(entry, times=times))
+    return timed
+
+
+def _last_end(text: str, earlier: list[Entry], last: Entry, headings: list[Heading], limit: int) -> int:
+    """The last shot has no marker after it, so it is taken to be written like the others."""
+    inner = {heading.module for heading in headings if heading.start < last.start}
+    bodies = [text[entry.body : entry.end].strip(" \t\n[(【*#-") for entry in earlier]
+    several_lines = any("\n" in body for body in bodies)
+    first_word = re.compile(r"\w").search(text, last.body, limit)
+    position = first_word.start() if first_word else limit
+    ends = [limit]
+    if stop := re.compile(r"\n[ \t]*\n" if several_lines else r"\n").search(text, position, limit):
+        ends.append(stop.start())
+    if not (several_lines and any(inner)):
+        ends += [h.start for h in headings if h.start > position and h.module and h.module not in inner]
+    end = min(ends)
+    for stop in words("sentence_end").finditer(text, position, end):
+        if words("about_every_shot").match(text, stop.end(), end):
+            return stop.end()
+    return end
+
+
+def _times(text: str, entry: Entry, reached: float | None) -> tuple[float, float] | None:
+    for match in words("time_range").finditer(text, entry.start, entry.end):
+        if times := _time_span(match):
+            return times
+    if reached is None:
+        return None
+    if keyed := words("keyed_times").search(text, entry.body, entry.end):
+        return to_seconds(keyed["start"]), to_seconds(keyed["end"])
+    length = words("shot_length").search(text, entry.body, entry.end)
+    return (reached, reached + float(length["length"])) if length else None
