@@ -13,7 +13,7 @@ from cineeval.errors import InputError
 MAX_PIXELS = 8192 * 8192
 
 _CONTAINER_OPTIONS = {
-    # Playlists and concat lists would make FFmpeg open other files or addresses, and text would play as video.
+    # Playlists and concat lists would open other files or addresses, and text would play as video.
     "protocol_whitelist": "none",
     "format_whitelist": "mov,matroska,avi,mpegts,mpeg,gif,flv,asf,ogg,mxf",
 }
@@ -42,7 +42,7 @@ def open_container(path: Path) -> Iterator[InputContainer]:
             )
         except (av.FFmpegError, OSError) as error:
             raise InputError(
-                f"{path}: is not a video that can be read (not MP4, MOV, MKV, WebM, AVI, MPEG, GIF, FLV, WMV, "
-                "Ogg or MXF, or cut off before its index)"
+                f"{path}: is not a video that can be read (not MP4, MOV, MKV, WebM, AVI, MPEG, GIF, FLV, "
+                "WMV, Ogg or MXF, or cut off before its index)"
             ) from error
         yield stack.enter_context(container)

@@ -127,7 +127,7 @@ def timestamps_are_sound(pts: NDArray[np.int64], dts: NDArray[np.int64]) -> bool
 def frame_times(
     pts: NDArray[np.int64], time_base: Fraction, usual_step_s: float, *, shuffled: bool
 ) -> NDArray[np.float64]:
-    """Strictly rising times from 0. Where timestamps are missing, repeat or restart, the usual step serves."""
+    """Rising times from 0. Where timestamps are missing, repeat or restart, the usual step serves."""
     if pts.min() == NO_TIMESTAMP:
         return np.arange(len(pts)) * usual_step_s
     rising = np.sort(pts) if shuffled else pts

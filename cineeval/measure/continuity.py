@@ -1,0 +1,26 @@
+"""F7: how well the colour and exposure of adjacent shots match, and whether they show one scene."""
+
+import numpy as np
+
+from cineeval.measure.analysis import Continuity
+from cineeval.measure.timeline import Timeline
+from cineeval_kernels import light
+from cineeval_kernels.histogram import correlate
+
+# The method calls colours this well correlated acceptably continuous, which takes one place and light.
+SAME_COLOURS_CORRELATION = 0.5
+# Detail correlates this well between two views of one set, whatever the grade; between two sets it does not.
+SAME_LAYOUT_CORRELATION = 0.5
+
+
+def continuity_of(timeline: Timeline, shot: int, first_look: int, second_look: int) -> Continuity:
+    """Between `shot` and the next, from a look at the middle of each."""
+    looks, pair = timeline.looks, [first_look, second_look]
+    correlation = correlate(*np.square(looks.histogram[pair].astype(np.int32)))
+    first_value, second_value = looks.light[pair, light.VALUE].tolist()
+    return Continuity(
+        shots=(shot, shot + 1),
+        correlation=round(correlation, 4),
+        exposure_gap=round(abs(first_value - second_value) / 255, 4),
+        same_scene=correlation >= SAME_COLOURS_CORRELATION,
+    )

@@ -1,0 +1,92 @@
+"""What the one pass leaves behind: a row for each frame, and a row for each sample of the costly signals.
+
+Everything is upright and inside the black bars. Grey levels run from 0 to 255 whatever the file's range.
+Columns that compare two frames describe the step *into* a frame; frame 0 has a step of no change.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Bytes = NDArray[np.uint8]
+Indices = NDArray[np.int64]
+
+# Columns of `Frames.motion`. They describe the content; the camera moves the other way.
+SHIFT_X, SHIFT_Y, ZOOM, ROLL, MISFIT = range(5)
+# A thumbnail that varies by less than this many grey levels shows nothing: it is black, white or one colour.
+BLANK_STD = 1.5
+
+
+@dataclass(frozen=True)
+class Frames:
+    """A row for each frame."""
+
+    luma: Bytes  # (frames, height, width), 64 pixels on the long side
+    chroma: Bytes  # (frames, 2, height // 4, width // 4): U and V round 128
+    mean: Floats  # of `luma`
+    std: Floats
+    sharpness: Floats  # Laplacian variance at 320 pixels
+    correlation: Floats  # F1, with the frame before
+    difference: Floats  # mean absolute difference of `luma` from the frame before
+    residual: Floats  # the same, along the optical flow
+    motion: Floats  # (frames, 5): shift right and down in diagonals, growth, clockwise radians, misfit
+    kept: NDArray[np.bool_]  # whether the pass keeps a still of it when asked for stills
+
+
+@dataclass(frozen=True)
+class Flows:
+    """Optical flow at 160 pixels, about six times a second."""
+
+    frame: Indices
+    # (samples, 3, rows, columns), from the sample before, which may lie across a cut; the first is zero.
+    # The planes are the content's shift right and down in diagonals, and how firmly texture fixes it.
+    field: NDArray[np.float16]
+    x: Floats  # (columns,): each point's place right of the centre, in diagonals
+    y: Floats  # (rows,): and below it
+
+
+@dataclass(frozen=True)
+class Looks:
+    """Light, colour and focus: four times a second, and after each sudden change."""
+
+    frame: Indices
+    light: Floats  # as `cineeval_kernels.light` lays it out
+    histogram: Bytes  # F1's bins, as square roots of the counts scaled to fit a byte
+    pixels: Bytes  # (looks, 3, rows, columns): real RGB pixels on an even grid
+    laplacian: Floats  # (looks, 8, 8), at 320 pixels
+    margins: Floats  # (looks, 2, 2), of the stored frame, as `cineeval_kernels.margins` lays them out
+
+
+@dataclass(frozen=True)
+class Timeline:
+    times_s: NDArray[np.float64]  # when each frame starts, then when the last one ends
+    frames: Frames
+    flows: Flows
+    looks: Looks
+
+    def __len__(self) -> int:
+        return len(self.times_s) - 1
+
+    @property
+    def fps(self) -> float:
+        return len(self) / float(self.times_s[-1])
+
+    @cached_property
+    def is_blank(self) -> NDArray[np.bool_]:
+        return self.frames.std < BLANK_STD
+
+    def time_s(self, frame: int) -> float:
+        """When a frame starts, rounded to the microsecond for results."""
+        return round(float(self.times_s[frame]), 6)
+
+    def frames_in(self, duration_s: float) -> int:
+        """How many frames last that long on average; at least one."""
+        return max(1, round(duration_s * self.fps))
+
+    def looks_in(self, first_frame: int, end_frame: int) -> slice:
+        """The looks within a range of frames or, if it is too short to hold one, the last look before it."""
+        first, end = np.searchsorted(self.looks.frame, (first_frame, end_frame)).tolist()
+        return slice(first, end) if end > first else slice(first - 1, first)

@@ -1,0 +1,84 @@
+"""Decoding frames in display order: one span at a time, or the whole file in one sequence."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import cast
+
+import av
+from av.container import InputContainer
+from av.video.stream import VideoStream
+
+from cineeval.media.container import DECODER_OPTIONS, open_container
+from cineeval.media.source import Span, readable_packets
+
+
+class UnreliableSpanError(Exception):
+    """A span did not decode to the frames that its packets promised: the file must be read in sequence."""
+
+
+class Decoder:
+    def __init__(self, container: InputContainer, stream_index: int, threads: int) -> None:
+        self._container = container
+        self._stream = cast(VideoStream, container.streams[stream_index])
+        self._stream.codec_context.options = dict(DECODER_OPTIONS)
+        self._stream.codec_context.thread_count = threads
+        self._stream.thread_type = "AUTO"
+        self._at_start = True
+        self.bad_packets = 0
+
+    def sequence(self) -> Iterator[av.VideoFrame]:
+        """Every frame that can be decoded, passing over damage. The decoder must be new."""
+        for packet in readable_packets(self._container, self._stream):
+            yield from self._decode(packet)
+        yield from self._decode(None)
+
+    def span(self, span: Span) -> Iterator[av.VideoFrame]:
+        """Exactly the span's frames. Raises UnreliableSpanError rather than give any others."""
+        due = iter(span.pts.tolist())
+        first_pts, last_pts = int(span.pts[0]), int(span.pts[-1])
+        bad_before = self.bad_packets
+        for packet in self._packets_of(span):
+            for frame in self._decode(packet):
+                if frame.pts is not None and not first_pts <= frame.pts <= last_pts:
+                    continue
+                if frame.pts != next(due, None) or frame.is_corrupt or self.bad_packets > bad_before:
+                    raise UnreliableSpanError
+                yield frame
+        if next(due, None) is not None:
+            raise UnreliableSpanError
+
+    def _packets_of(self, span: Span) -> Iterator["av.Packet[VideoStream] | None"]:
+        """From the span's keyframe to its last packet, which in an open GOP follows the next keyframe."""
+        first_pts, last_pts = int(span.pts[0]), int(span.pts[-1])
+        # An edit list can hide the file's first keyframe, so the first span takes packets from the start.
+        started = span.first_frame == 0
+        if not (started and self._at_start):
+            try:
+                self._container.seek(span.seek_pts, stream=self._stream)
+            except av.FFmpegError as error:
+                raise UnreliableSpanError from error
+        self._at_start = False
+        left = len(span.pts)
+        for packet in readable_packets(self._container, self._stream):
+            started = started or packet.pts == first_pts
+            if started:
+                yield packet
+                left -= (
+                    packet.pts is not None and first_pts <= packet.pts <= last_pts and not packet.is_discard
+                )
+                if not left:
+                    break
+        yield None
+
+    def _decode(self, packet: "av.Packet[VideoStream] | None") -> list[av.VideoFrame]:
+        with suppress(av.FFmpegError):
+            return self._stream.decode(packet)
+        self.bad_packets += 1
+        return []
+
+
+@contextmanager
+def open_decoder(path: Path, stream_index: int, *, threads: int = 1) -> Iterator[Decoder]:
+    with open_container(path) as container:
+        yield Decoder(container, stream_index, threads)

@@ -1,0 +1,89 @@
+"""Frames as upright JPEGs, for the judge and the report."""
+
+import io
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from cineeval.media.decoder import UnreliableSpanError, open_decoder
+from cineeval.media.orientation import WHOLE_FRAME, Area, Orientation
+from cineeval.media.planes import Frame, rgb_of
+from cineeval.media.source import Source
+
+# High enough that a judge does not take JPEG blocks for faults of the video.
+JPEG_QUALITY = 85
+
+
+@dataclass(frozen=True)
+class Still:
+    frame: int
+    time_s: float
+    jpeg: bytes
+
+
+@dataclass(frozen=True)
+class StillFormat:
+    """Makes stills of one video. A still is never larger than the video, nor than `side_px` either way."""
+
+    width: int  # of the video, as a viewer sees it
+    height: int
+    orientation: Orientation
+    side_px: int
+    region: Area = WHOLE_FRAME
+
+    def encode(self, frame: Frame) -> bytes:
+        from PIL import Image
+
+        left, top, right, bottom = self.region
+        scale = min(1.0, self.side_px / max(self.width * (right - left), self.height * (bottom - top), 1))
+        width, height = max(1, round(self.width * scale)), max(1, round(self.height * scale))
+        stored = rgb_of(frame, *self.orientation.turned(width, height))
+        upright = self.orientation.upright(stored.transpose(2, 0, 1)).transpose(1, 2, 0)
+        x, y = min(int(left * width), width - 1), min(int(top * height), height - 1)
+        part = upright[y : max(round(bottom * height), y + 1), x : max(round(right * width), x + 1)]
+        jpeg = io.BytesIO()
+        Image.fromarray(np.ascontiguousarray(part)).save(jpeg, "JPEG", quality=JPEG_QUALITY)
+        return jpeg.getvalue()
+
+
+def read_stills(
+    source: Source, frames: Iterable[int], side_px: int, region: Area | None = None, *, threads: int = 1
+) -> list[Still]:
+    """Stills of the given frames in time order, each once, decoding from the keyframe before each.
+
+    A frame that damage has taken is left out.
+    """
+    wanted = sorted({frame for frame in frames if 0 <= frame < len(source.times_s)})
+    still_format = StillFormat(
+        source.width, source.height, source.orientation, side_px, region or WHOLE_FRAME
+    )
+
+    def encode(numbered: Iterable[tuple[int, Frame]]) -> list[Still]:
+        return [Still(at, float(source.times_s[at]), still_format.encode(frame)) for at, frame in numbered]
+
+    if not wanted:
+        return []
+    try:
+        return encode(_by_seeking(source, wanted, threads))
+    except UnreliableSpanError:
+        with open_decoder(source.path, source.stream_index) as decoder:
+            return encode(_pick(decoder.sequence(), 0, wanted))
+
+
+def _by_seeking(source: Source, wanted: list[int], threads: int) -> Iterator[tuple[int, Frame]]:
+    if not source.keyframes:
+        raise UnreliableSpanError
+    starts = [span.first_frame for span in source.keyframes]
+    with open_decoder(source.path, source.stream_index, threads=threads) as decoder:
+        for keyframe, group in groupby(wanted, lambda frame: bisect_right(starts, frame) - 1):
+            yield from _pick(decoder.span(source.keyframes[keyframe]), starts[keyframe], list(group))
+
+
+def _pick(frames: Iterator[Frame], first_frame: int, wanted: list[int]) -> Iterator[tuple[int, Frame]]:
+    chosen = set(wanted)
+    for number, frame in zip(range(first_frame, wanted[-1] + 1), frames, strict=False):
+        if number in chosen:
+            yield number, frame
