@@ -1,0 +1,119 @@
+"""A report as Markdown, by role and by layer."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator
+
+from cineeval.phrases import clock
+from cineeval.report.wording import Group, Wording, one_line, score_text, span_text
+from cineeval.score.result import DimensionResult, Report
+
+# What starts markup or a bare link. An underscore inside a word, as in most file names, starts nothing.
+_MARKUP = re.compile(r"[\\`*\[\]|#~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+
+
+def render_markdown(report: Report) -> str:
+    say = Wording(report)
+    parts = (_verdict, _gate, _retakes, _dimensions, _layers, _shots)
+    blocks = [block for part in parts for block in part(say)]
+    return "\n\n".join([*blocks, "---", _text(" · ".join(say.run_facts()))]) + "\n"
+
+
+def _text(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", html.escape(one_line(text), quote=False))
+
+
+def _table(say: Wording, columns: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [[say(f"column.{column}") for column in columns], ["---"] * len(columns), *rows]
+    return "\n".join(f"| {' | '.join(map(_text, cells))} |" for cells in lines)
+
+
+def _verdict(say: Wording) -> Iterator[str]:
+    report, headline = say.report, say.headline()
+    yield f"# {_text(say.title())}"
+    if facts := say.video_facts():
+        yield " · ".join(facts)
+    score = "" if headline.score is None else f" · {headline.score_name} **{score_text(headline.score)}** / 5"
+    yield f"**{_text(headline.verdict)}**{score}"
+    yield "\n".join(f"- {_text(line)}" for line in headline.explanation)
+    for warning in report.warnings:
+        yield f"> {_text(say.labelled(say('heading.warning'), warning))}"
+
+
+def _gate(say: Wording) -> Iterator[str]:
+    yield f"## {say.labelled(say('heading.gate'), say.check(say.report.gate.passed))}"
+    if items := say.gate_items():
+        rows = ([say.name(item.item), say.check(item.passed), item.note] for item in items)
+        yield _table(say, ["item", "result", "note"], rows)
+
+
+def _retakes(say: Wording) -> Iterator[str]:
+    report = say.report
+    if report.retakes:
+        yield f"## {say('heading.retakes')}"
+        rows = (
+            [say.place(retake), span_text(retake.start_time, retake.end_time), retake.asked, retake.found]
+            for retake in report.retakes
+        )
+        yield _table(say, ["where", "time", "asked", "found"], rows)
+    elif report.analysis:
+        yield f"## {say('heading.retakes')}"
+        yield say("retake.none")
+
+
+def _dimensions(say: Wording) -> Iterator[str]:
+    sections = say.sections()
+    if not sections:
+        return
+    by_role = bool(sections[0].id)
+    yield f"## {say('heading.roles' if by_role else 'heading.dimensions')}"
+    if by_role and say.report.status == "measured_only":
+        yield say("dimension.rule_means")
+    for group in sections:
+        if by_role:
+            yield f"### {_text(say.labelled(group.name, _mean(group)) if group.id else group.name)}"
+        rows = (_dimension_row(say, key, result) for key, result in group.dimensions.items())
+        yield _table(say, ["dimension", "score", "rule", "judge", "reason"], rows)
+
+
+def _mean(group: Group) -> str:
+    return f"{score_text(group.score)} ({group.caveat})" if group.caveat else score_text(group.score)
+
+
+def _dimension_row(say: Wording, key: str, result: DimensionResult) -> list[str]:
+    evidence = [f"({clock(item.time)} {item.note})" for item in result.evidence]
+    reason = " ".join([*say.reasons(result), *evidence, *say.caveats(result)])
+    parts = [score_text(result.rule_score), score_text(result.llm_score)]
+    return [say.dimension(key), say.result(result), *parts, reason]
+
+
+def _layers(say: Wording) -> Iterator[str]:
+    if layers := say.layers():
+        yield f"## {say('heading.layers')}"
+        rows = ([layer.name, _mean(layer), " ".join(layer.dimensions)] for layer in layers)
+        yield _table(say, ["layer", "score", "dimension"], rows)
+    if say.report.diagnosis:
+        yield _text(say.labelled(say("verdict.diagnosis"), say.report.diagnosis))
+
+
+def _shots(say: Wording) -> Iterator[str]:
+    analysis = say.report.analysis
+    if analysis is None:
+        return
+    yield f"## {say('heading.shots')}"
+    entries = ["", *(say.term("transition", transition.type) for transition in analysis.transitions)]
+    rows = (
+        [
+            str(number),
+            span_text(shot.start_time, shot.end_time),
+            entry,
+            say.camera(shot.camera),
+            say.look(shot),
+        ]
+        for number, (shot, entry) in enumerate(zip(analysis.shots, entries, strict=False), 1)
+    )
+    yield _table(say, ["shot", "time", "transition", "camera", "look"], rows)
+    if analysis.defects:
+        yield f"## {say('heading.defects')}"
+        found = ([span_text(item.start_time, item.end_time), say.defect(item)] for item in analysis.defects)
+        yield _table(say, ["time", "found"], found)

@@ -1,0 +1,94 @@
+"""Which stills a page shows, and making them small enough to travel inside it."""
+
+import base64
+import io
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import ceil, sqrt
+from typing import Protocol
+
+from PIL import Image
+
+from cineeval.score.result import Report, Retake
+
+# Together these keep a page's pictures to about a megabyte, however long the film.
+MAX_STILLS = 300
+MAX_SIDE_PX = 640
+STILLS_AT_FULL_SIZE = 24
+JPEG_QUALITY = 72
+
+
+class Still(Protocol):
+    @property
+    def time_s(self) -> float: ...
+
+    @property
+    def jpeg(self) -> bytes: ...
+
+
+def retake_time(report: Report, retake: Retake) -> float:
+    """The moment that shows a retake best: its shot's key frame if that lies within it, else its middle."""
+    shots = report.analysis.shots if report.analysis else []
+    if retake.source != "defect" and retake.shot and retake.shot <= len(shots):
+        key_time = shots[retake.shot - 1].key_time
+        if retake.start_time <= key_time <= retake.end_time:
+            return key_time
+    return (retake.start_time + retake.end_time) / 2
+
+
+def wanted_times(report: Report) -> list[float]:
+    """The moments that the page has a use for, in seconds: shots first, then retakes, then evidence."""
+    if report.analysis is None:
+        return []
+    shots = report.analysis.shots
+    times = [
+        *(shot.key_time for shot in shots[:: ceil(len(shots) / MAX_STILLS)]),
+        *(retake_time(report, retake) for retake in report.retakes),
+        *(item.time for result in report.dimensions.values() for item in result.evidence),
+    ]
+    return sorted(list(dict.fromkeys(times))[:MAX_STILLS])
+
+
+def side_px(count: int) -> int:
+    """The long side of each of `count` stills, so that their total area stays the same."""
+    return round(MAX_SIDE_PX * sqrt(STILLS_AT_FULL_SIZE / max(count, STILLS_AT_FULL_SIZE)))
+
+
+@dataclass(frozen=True)
+class Thumbnail:
+    id: str
+    time_s: float
+    data_url: str
+
+
+class Thumbnails:
+    """Of the stills at hand, the nearest to each wanted moment. The page holds each one once."""
+
+    def __init__(self, report: Report, stills: Iterable[Still]) -> None:
+        offered = sorted(stills, key=lambda still: still.time_s)
+        times = [still.time_s for still in offered]
+        chosen = sorted({_nearest(times, time_s) for time_s in wanted_times(report)}) if offered else []
+        side = side_px(len(chosen))
+        self.all = [Thumbnail(f"still-{at}", times[at], _data_url(offered[at].jpeg, side)) for at in chosen]
+        self._times = [thumbnail.time_s for thumbnail in self.all]
+
+    def near(self, time_s: float, start_s: float, end_s: float) -> Thumbnail | None:
+        """The still nearest `time_s`, unless it lies outside the stretch that it would illustrate."""
+        if not self.all:
+            return None
+        thumbnail = self.all[_nearest(self._times, time_s)]
+        return thumbnail if start_s <= thumbnail.time_s <= end_s else None
+
+
+def _nearest(times: list[float], time_s: float) -> int:
+    after = bisect_left(times, time_s)
+    return min(range(max(after - 1, 0), min(after + 1, len(times))), key=lambda at: abs(times[at] - time_s))
+
+
+def _data_url(jpeg: bytes, side: int) -> str:
+    saved = io.BytesIO()
+    with Image.open(io.BytesIO(jpeg)) as image:
+        image.thumbnail((side, side))
+        image.save(saved, "JPEG", quality=JPEG_QUALITY, optimize=True)
+    return f"data:image/jpeg;base64,{base64.b64encode(saved.getvalue()).decode()}"

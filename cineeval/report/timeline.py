@@ -1,0 +1,125 @@
+"""Where things go on the page's timeline: the ruler, the planned shots over the detected ones, the curves."""
+
+from dataclasses import dataclass
+from math import log10
+from typing import Literal
+
+from cineeval.brief.model import PlannedShot
+from cineeval.measure.analysis import Analysis
+from cineeval.score.alignment import Span, planned_spans
+from cineeval.score.result import PlanMatch, Report
+
+TICK_STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600)
+# The timeline gives each shot room for a thumbnail, so a film with more shots has room for more ticks.
+SHOTS_PER_TICK = 2
+MIN_TICKS = 10
+# A plan much longer than the video would squeeze the video into a corner, so it is not drawn to scale.
+MAX_PLAN_OVERRUN = 2
+QUIETEST_DB = -60
+
+
+@dataclass(frozen=True)
+class PlannedBlock:
+    shot: PlannedShot
+    span: Span
+    seek_s: float | None  # where the video has it
+    state: Literal["matched", "differs", "missing"]
+
+
+@dataclass(frozen=True)
+class Link:
+    """Joins planned shots to the detected ones that stand for them."""
+
+    planned: Span
+    detected: Span
+    differs: bool
+
+
+@dataclass(frozen=True)
+class Timeline:
+    length_s: float
+    ticks: list[float]
+    planned: list[PlannedBlock]
+    links: list[Link]
+    retaken: set[int]  # numbers of the detected shots on the retake list
+    brightness: str  # SVG outlines in a unit square
+    loudness: str
+
+    def percent(self, time_s: float) -> float:
+        return round(100 * time_s / self.length_s, 3)
+
+
+def lay_out_timeline(report: Report, analysis: Analysis) -> Timeline:
+    plan = report.brief.plan if report.brief else []
+    alignment = report.alignment if plan else []
+    spans = _scripted_spans(plan, analysis) or _inferred_spans(alignment, analysis)
+    mismatched = {retake.shot for retake in report.retakes if retake.source == "mismatch"}
+    planned, links = [], []
+    for match in alignment:
+        found = _detected_span(match, analysis)
+        differs = len(match.planned) != len(match.detected) or not mismatched.isdisjoint(match.detected)
+        for number in match.planned:
+            if found:
+                state: Literal["differs", "matched"] = "differs" if differs else "matched"
+                planned.append(PlannedBlock(plan[number - 1], spans[number], found[0], state))
+            else:
+                planned.append(PlannedBlock(plan[number - 1], spans[number], None, "missing"))
+        if found and match.planned:
+            links.append(Link((spans[match.planned[0]][0], spans[match.planned[-1]][1]), found, differs))
+    length_s = max([analysis.video.duration, *(block.span[1] for block in planned)]) or 1.0
+    return Timeline(
+        length_s=length_s,
+        ticks=_ticks(length_s, max(MIN_TICKS, len(analysis.shots) // SHOTS_PER_TICK)),
+        planned=planned,
+        links=links,
+        retaken={retake.shot for retake in report.retakes if retake.shot},
+        brightness=_area(analysis.curves.brightness),
+        loudness=_area([_loudness_share(rms) for rms in analysis.curves.loudness]),
+    )
+
+
+def _detected_span(match: PlanMatch, analysis: Analysis) -> Span | None:
+    if not match.detected:
+        return None
+    return analysis.shots[match.detected[0] - 1].start_time, analysis.shots[match.detected[-1] - 1].end_time
+
+
+def _scripted_spans(plan: list[PlannedShot], analysis: Analysis) -> dict[int, Span]:
+    """The times that the brief gives, if it gives them for every shot."""
+    longest_s = MAX_PLAN_OVERRUN * analysis.video.duration
+    written = planned_spans(plan) if plan else []
+    spans = {number: span for number, span in enumerate(written, 1) if span and span[1] <= longest_s}
+    return spans if len(spans) == len(plan) else {}
+
+
+def _inferred_spans(alignment: list[PlanMatch], analysis: Analysis) -> dict[int, Span]:
+    """Each planned shot over what stands for it, all squeezed to make room for those that are missing."""
+    spans = {}
+    reached_s = 0.0
+    for match in alignment:
+        found = _detected_span(match, analysis)
+        length_s = found[1] - found[0] if found else analysis.rhythm.mean * len(match.planned)
+        for index, number in enumerate(match.planned):
+            each_s = length_s / len(match.planned)
+            spans[number] = (reached_s + index * each_s, reached_s + (index + 1) * each_s)
+        reached_s += length_s
+    scale = analysis.video.duration / reached_s if reached_s else 1.0
+    return {number: (start * scale, end * scale) for number, (start, end) in spans.items()}
+
+
+def _ticks(length_s: float, most: int) -> list[float]:
+    step = next((step for step in TICK_STEPS_S if length_s / step <= most), length_s / most)
+    return [index * step for index in range(max(1, round(length_s / step)))]
+
+
+def _loudness_share(rms: float) -> float:
+    """On a decibel scale, as the ear has it: on a linear one all but the peaks would look like silence."""
+    return max(0.0, 1 - 20 * log10(rms) / QUIETEST_DB) if rms > 0 else 0.0
+
+
+def _area(shares: list[float]) -> str:
+    if not shares:
+        return ""
+    middles = [((index + 0.5) / len(shares), min(share, 1.0)) for index, share in enumerate(shares)]
+    points = [(0, 0), (0, middles[0][1]), *middles, (1, middles[-1][1]), (1, 0)]
+    return " ".join(f"{x:.4f},{1 - share:.2f}" for x, share in points)

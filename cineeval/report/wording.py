@@ -1,0 +1,262 @@
+"""A report in words, shared by the page, the Markdown and the terminal so that they say the same."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from statistics import fmean
+from typing import Literal
+
+from cineeval.brief.model import PlannedShot
+from cineeval.measure.analysis import Camera, Defect, Shot
+from cineeval.phrases import clock, phrase
+from cineeval.score.result import DimensionResult, GateItem, Report, Retake
+from cineeval.score.verdict import show
+
+Tone = Literal["good", "fair", "bad", "none"]
+
+NO_SCORE = "–"
+# On the 1-5 scale, 4 is usable with small changes and 3 is the lowest acceptable.
+GOOD_SCORE = 4
+FAIR_SCORE = 3
+# Control characters drive a terminal, and the bidirectional overrides reorder the text round them.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def one_line(text: str) -> str:
+    """Text from a user or a model, without line breaks or control characters."""
+    return " ".join(_CONTROLS.sub(" ", text).split())
+
+
+def score_text(score: float | None) -> str:
+    # Through its decimal digits, so that 2.675 rounds up although the nearest float is a little less.
+    return NO_SCORE if score is None else show(Fraction(str(score)))
+
+
+def score_tone(score: float | None) -> Tone:
+    if score is None:
+        return "none"
+    return "good" if score >= GOOD_SCORE else "fair" if score >= FAIR_SCORE else "bad"
+
+
+def check_tone(passed: bool | None) -> Tone:
+    return "none" if passed is None else "good" if passed else "bad"
+
+
+def span_text(start_s: float, end_s: float) -> str:
+    start, end = clock(start_s), clock(end_s)
+    return start if start == end else f"{start}–{end}"
+
+
+@dataclass(frozen=True)
+class Headline:
+    verdict: str
+    tone: Tone
+    score_name: str
+    score: float | None
+    explanation: list[str]
+
+
+@dataclass(frozen=True)
+class Group:
+    """A role or a layer. One without an id holds the dimensions that belong to no role."""
+
+    id: str
+    name: str
+    score: float | None
+    dimensions: dict[str, DimensionResult]
+    caveat: str = ""
+
+
+class Wording:
+    """Says the parts of one report in its language. Calling it gives a phrase of `report.toml`."""
+
+    def __init__(self, report: Report) -> None:
+        self.report = report
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        return phrase(f"report.{key}", self.report.lang, **values)
+
+    def term(self, table: str, value: str) -> str:
+        return phrase(f"terms.{table}.{value}", self.report.lang)
+
+    def labelled(self, label: str, text: str) -> str:
+        return self("join.label", label=label, text=text)
+
+    def name(self, key: str) -> str:
+        return self.report.outline.names.get(key, key)
+
+    def dimension(self, key: str) -> str:
+        """People refer to a dimension by a code such as B1; an id that is a word only repeats the name."""
+        name = self.name(key)
+        return f"{key} {name}" if name != key and any(char.isdigit() for char in key) else name
+
+    def title(self) -> str:
+        return self.report.title or self("heading.report")
+
+    def headline(self) -> Headline:
+        report = self.report
+        verdict = self(f"verdict.{report.status}")
+        if report.status == "complete":
+            tone = score_tone(report.overall_score)
+            if report.passed is not None:
+                verdict = self("verdict.passed" if report.passed else "verdict.failed")
+                tone = check_tone(report.passed)
+            if report.verdict and report.verdict.excellent:
+                verdict = self("verdict.excellent")
+            return Headline(verdict, tone, self("verdict.overall"), report.overall_score, self._explanation())
+        if report.status == "measured_only" and report.rule_score is not None:
+            tone = score_tone(report.rule_score)
+            return Headline(verdict, tone, self("verdict.rule"), report.rule_score, self._explanation())
+        tone = "bad" if report.status == "gate_failed" else "none"
+        return Headline(verdict, tone, self("verdict.no_score"), None, self._explanation())
+
+    def _explanation(self) -> list[str]:
+        report, join = self.report, self("join.list").join
+        if report.status == "measured_only" and report.rule_score is None:
+            return [self("explain.nothing_to_compare")]
+        if verdict := report.verdict:
+            lines = [verdict.reason, self.labelled(self("verdict.sum"), verdict.weighted_sum)]
+            if verdict.borderline:
+                lines.append(self("verdict.borderline"))
+            if verdict.weakest:
+                lines.append(self.labelled(self("verdict.weakest"), self.name(verdict.weakest)))
+            if verdict.advice:
+                lines.append(self.labelled(self("verdict.advice"), verdict.advice))
+            return lines
+        scored = sum(result.status == "scored" for result in report.dimensions.values())
+        lines = [self(f"explain.{report.status}", scored=scored, total=len(report.dimensions))]
+        if report.gate.failed_items:
+            lines.append(self("explain.failed_items", items=join(map(self.name, report.gate.failed_items))))
+        if errors := [key for key, result in report.dimensions.items() if result.status == "error"]:
+            lines.append(self("explain.errors", items=join(errors)))
+        return lines
+
+    def check(self, passed: bool | None) -> str:
+        return self("gate.not_assessed" if passed is None else "gate.passed" if passed else "gate.failed")
+
+    def gate_items(self) -> list[GateItem]:
+        """A scores file names only the items that failed."""
+        gate = self.report.gate
+        return gate.items or [GateItem(item=item, passed=False) for item in gate.failed_items]
+
+    def roles(self) -> list[Group]:
+        return self._groups(self.report.outline.roles, self.report.roles)
+
+    def layers(self) -> list[Group]:
+        return self._groups(self.report.outline.layers, self.report.layers)
+
+    def dimensions(self) -> list[Group]:
+        """Each dimension as a group of its own, to chart a rubric that has no roles."""
+        results = self.report.dimensions
+        return self._groups({key: [key] for key in results}, {key: results[key].score for key in results})
+
+    def sections(self) -> list[Group]:
+        """Every dimension once: under its role, or else in a last group."""
+        roles = [role for role in self.roles() if role.dimensions]
+        placed = {key for role in roles for key in role.dimensions}
+        rest = {key: result for key, result in self.report.dimensions.items() if key not in placed}
+        heading = self("heading.other_dimensions" if roles else "heading.dimensions")
+        return [*roles, Group("", heading, None, rest)] if rest else roles
+
+    def _groups(self, members: dict[str, list[str]], means: dict[str, float | None]) -> list[Group]:
+        report = self.report
+        groups = []
+        for key in {**members, **means}:
+            results = {
+                name: report.dimensions[name] for name in members.get(key, []) if name in report.dimensions
+            }
+            score = means.get(key)
+            counted = [result.score for result in results.values() if result.score is not None]
+            if report.status == "measured_only":
+                counted = [result.rule_score for result in results.values() if result.rule_score is not None]
+                score = fmean(counted) if counted else None
+            due = sum(result.status != "not_applicable" for result in results.values())
+            caveat = (
+                self("dimension.partial", scored=len(counted), total=due) if 0 < len(counted) < due else ""
+            )
+            groups.append(Group(key, self.name(key), score, results, caveat))
+        return groups
+
+    def result(self, result: DimensionResult) -> str:
+        return score_text(result.score) if result.status == "scored" else self(f"status.{result.status}")
+
+    def caveats(self, result: DimensionResult) -> list[str]:
+        unsupported = [self("dimension.unsupported")] if result.unsupported else []
+        spread = [self("dimension.spread", spread=f"{result.spread:g}")] if result.spread else []
+        return [*unsupported, *spread, *result.notes]
+
+    def reasons(self, result: DimensionResult) -> list[str]:
+        """The rule's reason, then the judge's. Where the rule stands alone the two are the same."""
+        return [reason for reason in dict.fromkeys([result.rule_reason, result.reason]) if reason]
+
+    def place(self, retake: Retake) -> str:
+        """Which shot a retake is about; empty for a stretch that is no one shot."""
+        if retake.shot is not None:
+            return self("retake.shot", number=retake.shot)
+        analysis = self.report.analysis
+        whole = span_text(0, analysis.video.duration) if analysis else None
+        return self("retake.whole") if span_text(retake.start_time, retake.end_time) == whole else ""
+
+    def camera(self, camera: Camera) -> str:
+        moves = self("join.list").join(self.term("move", move) for move in camera.moves or [camera.move])
+        if camera.move in ("static", "unknown", "handheld") or camera.speed_class in (None, "static"):
+            return moves
+        return self("shot.moving", move=moves, speed=self.term("speed", str(camera.speed_class)))
+
+    def planned(self, shot: PlannedShot) -> str:
+        """The moves that a planned shot asks for or, if none, its own words."""
+        moves = [
+            self("shot.moving", move=self.term("move", move), speed=self.term("speed", shot.speeds[move]))
+            if move in shot.speeds
+            else self.term("move", move)
+            for move in shot.moves
+        ]
+        return self("join.list").join(moves) or shot.text
+
+    def look(self, shot: Shot) -> str:
+        words = [self.term("temperature", shot.light.temperature), self.term("key", shot.light.key)]
+        if shot.focus.depth:
+            words.append(self.term("depth", shot.focus.depth))
+        if shot.focus.rack:
+            words.append(self("shot.rack"))
+        return self("join.clauses").join(words)
+
+    def defect(self, defect: Defect) -> str:
+        words = [self.term("defect", defect.type), self.term("severity", defect.severity)]
+        return self("join.clauses").join(words)
+
+    def video_facts(self) -> list[str]:
+        analysis = self.report.analysis
+        if analysis is None:
+            return []
+        video, count = analysis.video, len(analysis.shots)
+        facts = [
+            self("facts.seconds", seconds=f"{video.duration:.1f}"),
+            f"{video.width}×{video.height}",
+            f"{video.fps:.4g} fps",
+            self("facts.one_shot" if count == 1 else "facts.shots", count=count),
+            self.term("pace", analysis.rhythm.pace),
+        ]
+        return facts if analysis.audio and not analysis.audio.silent else [*facts, self("facts.silent")]
+
+    def run_facts(self) -> list[str]:
+        report, usage = self.report, self.report.usage
+        rubric = report.outline.title or report.rubric
+        if report.category:
+            rubric = f"{rubric} ({self.name(report.category)})"
+        facts = [self("facts.rubric", name=rubric, version=report.rubric_version)]
+        if len(set(report.weights.values())) > 1:
+            weights = (f"{self.name(key)} {weight:g}" for key, weight in report.weights.items())
+            facts.append(self("facts.weights", weights=self("join.list").join(weights)))
+        if report.method and report.method.judge_model:
+            facts.append(self("facts.judge", name=report.method.judge_model))
+        if report.method and report.method.audio_model:
+            facts.append(self("facts.audio_judge", name=report.method.audio_model))
+        if usage.calls or usage.cache_hits:
+            facts.append(self("facts.calls", calls=usage.calls, hits=usage.cache_hits))
+        if usage.prompt_tokens:
+            tokens = {"prompt": usage.prompt_tokens, "completion": usage.completion_tokens}
+            facts.append(self("facts.tokens", cached=usage.cached_tokens, **tokens))
+        if usage.cost is not None:
+            facts.append(self("facts.cost", cost=usage.cost))
+        return facts

@@ -1,0 +1,61 @@
+"""Saving a report in its three forms, and opening a saved one."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from cineeval.errors import InputError
+from cineeval.files import read_text, write_atomically
+from cineeval.measure.analysis import MAX_FILE_BYTES, Analysis
+from cineeval.report.html import render_html, video_links
+from cineeval.report.markdown import render_markdown
+from cineeval.report.thumbnails import Still
+from cineeval.score.result import FORMAT, Report
+
+
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+class _Heading(BaseModel):
+    format: int
+    rubric: object = None  # a report has one, an analysis none
+
+
+def write_report(
+    report: Report, out_dir: Path, *, video: Path | None = None, stills: Iterable[Still] = ()
+) -> list[Path]:
+    """Write report.json, report.md and report.html, each whole or not at all, beside whatever is there."""
+    # The JSON is saved before the others are rendered, so that nothing they do can lose the result.
+    paths = [out_dir / f"report.{suffix}" for suffix in ("json", "md", "html")]
+    write_atomically(paths[0], report.model_dump_json(indent=2) + "\n")
+    write_atomically(paths[1], render_markdown(report))
+    write_atomically(paths[2], render_html(report, video_links(video, out_dir) if video else [], stills))
+    return paths
+
+
+def load_report(path: str | Path) -> Report:
+    """Open a saved report.json."""
+    text = read_text(Path(path), max_bytes=MAX_FILE_BYTES)
+    # The number first: a newer report may differ in any other key.
+    if (number := _parse(_Heading, text, path).format) > FORMAT:
+        raise InputError(f"{path}: has format {number}, which needs a newer cineeval")
+    return _parse(Report, text, path)
+
+
+def load_measured(path: Path) -> tuple[Analysis, Report | None]:
+    """The measurements in a saved analysis or report, and the report if it is one."""
+    is_report = _parse(_Heading, read_text(path, max_bytes=MAX_FILE_BYTES), path).rubric is not None
+    report = load_report(path) if is_report else None
+    analysis = report.analysis if report else Analysis.load(path)
+    if not (analysis and analysis.shots):
+        raise InputError(f"{path}: has no shots; give the result of `evaluate` or `analyze --json`")
+    return analysis, report
+
+
+def _parse(model: type[_Model], text: str, path: str | Path) -> _Model:
+    try:
+        return model.model_validate_json(text)
+    except ValidationError as error:
+        raise InputError.from_validation(path, error) from error
