@@ -1,0 +1,82 @@
+import json
+from pathlib import Path
+
+import click
+
+from cineeval.cli._output import json_option, print_json, print_warnings
+from cineeval.evaluation.settings import Settings
+from cineeval.files import write_atomically
+from cineeval.judge.settings import JudgeSettings
+
+FORMAT = 1
+
+
+@click.command("frames")
+@click.argument("video", type=Path)
+@click.option(
+    "--out", required=True, type=Path, metavar="DIR", help="Folder for the JPEGs and manifest.json."
+)
+@click.option("--shots", type=Path, metavar="ANALYSIS.json", help="Also save these shots' key frames.")
+@click.option(
+    "--max-frames",
+    type=int,
+    default=JudgeSettings.max_frames,
+    show_default=True,
+    metavar="N",
+    help="The most evenly spread frames.",
+)
+@click.option(
+    "--frame-size",
+    type=int,
+    default=JudgeSettings.frame_size,
+    show_default=True,
+    metavar="PIXELS",
+    help="The longer side of each.",
+)
+@json_option
+def command(
+    video: Path, out: Path, shots: Path | None, max_frames: int, frame_size: int, as_json: bool
+) -> None:
+    """Save stills as a judge is shown them: one a second, up to 30.
+
+    With --shots, each shot also gives its middle frame, and its thirds if it is over 10 s.
+
+    \b
+    Example:
+      cineeval frames clip.mp4 --out stills
+    """
+    from cineeval.evaluation.prepare import measure_video
+    from cineeval.judge.materials import FramePicker, shot_at, thin
+    from cineeval.score.segments import whole
+
+    settings = Settings(judge=JudgeSettings(max_frames=max_frames, frame_size=frame_size), shots=shots)
+    with measure_video(video, settings, frame_size) as measured:
+        analysis, picker = measured.analysis, FramePicker(measured, max_frames)
+        span = whole(analysis)
+        kinds = {
+            "uniform": set(thin(picker.uniform(span, max_frames), max_frames)),
+            "key_frame": {
+                frame for shot in analysis.shots if shots for frame in picker.key_frames(shot, span)
+            },
+        }
+        stills = measured.stills(kinds["uniform"] | kinds["key_frame"], frame_size)
+    frames = []
+    for still in stills:
+        name = f"frame_{still.frame:06d}_t{still.time_s:.3f}s.jpg"
+        write_atomically(out / name, still.jpeg)
+        frames.append(
+            {
+                "file": name,
+                "frame": still.frame,
+                "time": round(still.time_s, 6),
+                "shot": shot_at(analysis, still.frame) + 1,
+                "kinds": [kind for kind, chosen in kinds.items() if still.frame in chosen],
+            }
+        )
+    manifest = {"format": FORMAT, "frames": frames}
+    write_atomically(out / "manifest.json", json.dumps(manifest, indent=2) + "\n")
+    print_warnings(analysis.warnings)
+    if as_json:
+        print_json(manifest)
+    else:
+        click.echo(f"Saved {len(frames)} frames and manifest.json in {out}")

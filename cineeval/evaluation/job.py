@@ -1,0 +1,126 @@
+"""The main job: a video and its brief in, a report out."""
+
+import asyncio
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from cineeval.brief.model import Brief
+from cineeval.brief.reader import load_brief, parse_brief
+from cineeval.errors import InputError
+from cineeval.evaluation.ask import ask
+from cineeval.evaluation.blocking import run_blocking
+from cineeval.evaluation.conclude import conclude
+from cineeval.evaluation.prepare import OnProgress, prepare
+from cineeval.evaluation.prepared import Answers, Prepared
+from cineeval.evaluation.settings import Settings
+from cineeval.judge.client import Judge
+from cineeval.rubric.loader import load_rubric
+from cineeval.rubric.schema import Rubric
+from cineeval.score.result import Report
+
+_BRIEF_SUFFIXES = (".txt", ".md", ".json")
+
+
+def evaluate(
+    path: str | Path,
+    brief: str | Path | Brief,
+    *,
+    rubric: str | Path | Rubric = "film",
+    out: str | Path | None = None,
+    on_progress: OnProgress | None = None,
+    **settings: Any,
+) -> Report:
+    """Evaluate the video at `path` against `brief`, which is text, a file or a `Brief`.
+
+    `settings` are the command's options: `model`, `base_url`, `api_key`, `audio_model`, `lang`, `gate`,
+    `weights`, `custom_weights`, `category`, `references`, `shots`, `workers` and the judge's limits.
+    With no model, the video is measured and given its rule scores, offline. With `out`, the report is also
+    written to that folder. Bad input raises `InputError`; a judge's failure is in the report's status.
+    """
+    return run(
+        path, as_brief(brief), load_rubric(rubric), Settings.from_keywords(**settings), out, on_progress
+    )
+
+
+async def evaluate_async(
+    path: str | Path,
+    brief: str | Path | Brief,
+    *,
+    rubric: str | Path | Rubric = "film",
+    out: str | Path | None = None,
+    on_progress: OnProgress | None = None,
+    **settings: Any,
+) -> Report:
+    """As `evaluate`, leaving the event loop free while the video is measured."""
+    chosen = Settings.from_keywords(**settings)
+    prepared = await asyncio.to_thread(
+        lambda: _prepare(path, as_brief(brief), load_rubric(rubric), chosen, out, on_progress)
+    )
+    answers = await _judge(prepared, chosen, on_progress)
+    return await asyncio.to_thread(_finish, prepared, answers, path, out)
+
+
+def run(
+    video: str | Path,
+    brief: Brief,
+    rubric: Rubric,
+    settings: Settings,
+    out: str | Path | None = None,
+    on_progress: OnProgress | None = None,
+) -> Report:
+    prepared = _prepare(video, brief, rubric, settings, out, on_progress)
+    answers = run_blocking(_judge(prepared, settings, on_progress))
+    return _finish(prepared, answers, video, out)
+
+
+def _prepare(
+    video: str | Path,
+    brief: Brief,
+    rubric: Rubric,
+    settings: Settings,
+    out: str | Path | None,
+    on_progress: OnProgress | None,
+) -> Prepared:
+    if out is not None:
+        _check_writable(Path(out))
+    return prepare(video, brief, rubric, settings, for_page=out is not None, on_progress=on_progress)
+
+
+async def _judge(prepared: Prepared, settings: Settings, on_progress: OnProgress | None) -> Answers | None:
+    if not settings.judge.model:
+        return None
+    async with Judge(settings.judge) as judge:
+        return await ask(prepared, judge, on_progress)
+
+
+def _finish(prepared: Prepared, answers: Answers | None, video: str | Path, out: str | Path | None) -> Report:
+    report = conclude(prepared, answers)
+    if out is not None:
+        from cineeval.report.write import write_report
+
+        write_report(report, Path(out), video=Path(video), stills=prepared.stills)
+    return report
+
+
+def as_brief(brief: str | Path | Brief) -> Brief:
+    """A string is the brief's text, unless it names a file, or is plainly meant to."""
+    if isinstance(brief, Brief):
+        return brief
+    if not isinstance(brief, str):
+        return load_brief(Path(brief))
+    # Unlike Path.is_file, this does not raise for text that is too long to be a name.
+    names_file = os.path.isfile(brief)  # noqa: PTH113
+    if names_file or (len(brief.split()) == 1 and brief.lower().endswith(_BRIEF_SUFFIXES)):
+        return load_brief(Path(brief))
+    return parse_brief(brief)
+
+
+def _check_writable(out: Path) -> None:
+    """Before anything is paid for, and without leaving a folder behind if the input is then refused."""
+    try:
+        existing = next(folder for folder in (out, *out.parents) if folder.exists())
+        tempfile.TemporaryFile(dir=existing).close()
+    except OSError as error:
+        raise InputError(f"{out}: cannot be written ({error.strerror})") from error

@@ -1,0 +1,136 @@
+"""The first step, and all the CPU work: measure the video, apply the rules, and write the questions."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from cineeval.brief.model import Brief
+from cineeval.evaluation.conclude import conclude
+from cineeval.evaluation.prepared import Prepared, Task
+from cineeval.evaluation.questions import QuestionWriter
+from cineeval.evaluation.settings import Settings
+from cineeval.judge.materials import shot_at
+from cineeval.judge.materials_photos import load_photos
+from cineeval.judge.prompts import prompt_version
+from cineeval.measure.analysis import ENGINE_VERSION, Analysis
+from cineeval.measure.measured import Measured
+from cineeval.measure.pipeline import measure
+from cineeval.phrases import phrase
+from cineeval.report import thumbnails
+from cineeval.rubric.schema import Dimension, Rubric
+from cineeval.score.applicability import missing_modules, settle
+from cineeval.score.comparison import Comparison
+from cineeval.score.gate import measure_gate
+from cineeval.score.result import Gate, Method
+from cineeval.score.rules import apply_rule
+from cineeval.score.segments import split_into_segments
+from cineeval.score.weights import choose_weights
+
+OnProgress = Callable[[Literal["measuring", "judging"], int, int], None]
+
+
+def prepare(
+    video: str | Path,
+    brief: Brief,
+    rubric: Rubric,
+    settings: Settings,
+    *,
+    for_page: bool = False,
+    dry_run: bool = False,
+    on_progress: OnProgress | None = None,
+) -> Prepared:
+    """`for_page` keeps the stills that report.html shows; `dry_run` writes questions even with no model."""
+    judge, lang = settings.judge, settings.lang
+    judged = dry_run or bool(judge.model)
+    # Whatever can be refused is, before the first frame is decoded.
+    weighting = choose_weights(rubric, settings.weights, settings.category, settings.custom_weights)
+    photos = load_photos(settings.references, judge.frame_size)
+    side_px = judge.frame_size if judged else thumbnails.MAX_SIDE_PX
+
+    with measure_video(video, settings, side_px if judged or for_page else None, on_progress) as measured:
+        comparison = Comparison(measured.analysis, brief, lang)
+        method = method_of(rubric, settings)
+        prepared = Prepared(
+            title=Path(video).name,
+            rubric=rubric,
+            weighting=weighting,
+            method=method,
+            comparison=comparison,
+            gate=measure_gate(comparison) if method.gate else Gate(),
+            tasks={
+                key: plan_task(each, comparison, has_photos=bool(photos), judge_hears=bool(judge.audio_model))
+                for key, each in rubric.dimensions.items()
+            },
+            warnings=list(measured.analysis.warnings),
+        )
+        if photos and not any(dimension.references for dimension in rubric.dimensions.values()):
+            prepared.warnings.append(phrase("evaluation.warning.photos_unused", lang, rubric=rubric.id))
+
+        writer = QuestionWriter(measured, comparison, rubric, weighting.category, photos, judge)
+        if judged and prepared.gate.passed is not False:
+            if method.gate:
+                writer.add_gate()
+            for key, task in prepared.tasks.items():
+                if task.settled is None and rubric.dimensions[key].judged:
+                    writer.add_dimension(key, task.rule)
+        frames = writer.frames | (_page_frames(prepared, measured) if for_page else set())
+        stills = measured.stills(frames, side_px) if frames else []
+        return replace(prepared, calls=writer.finish(stills), stills=stills if for_page else [])
+
+
+def measure_video(
+    video: str | Path, settings: Settings, still_side_px: int | None, on_progress: OnProgress | None = None
+) -> Measured:
+    return measure(
+        video,
+        workers=settings.workers,
+        shot_starts=[shot.start_frame for shot in Analysis.load(settings.shots).shots]
+        if settings.shots
+        else None,
+        still_side_px=still_side_px,
+        on_progress=partial(on_progress, "measuring") if on_progress else None,
+    )
+
+
+def method_of(rubric: Rubric, settings: Settings) -> Method:
+    """What reports must have in common to be compared."""
+    judge = settings.judge
+    method = Method(
+        rubric_hash=rubric.content_hash, engine_version=ENGINE_VERSION, gate=rubric.gate and settings.gate
+    )
+    if not judge.model:
+        return method
+    sampling = {"max_frames": judge.max_frames, "frame_size": judge.frame_size, "repeats": judge.repeats}
+    prompts = {"prompt_version": prompt_version(), "prompt_lang": settings.lang}
+    return method.model_copy(
+        update={"judge_model": judge.model, "audio_model": judge.audio_model or None, **prompts, **sampling}
+    )
+
+
+def plan_task(dimension: Dimension, comparison: Comparison, *, has_photos: bool, judge_hears: bool) -> Task:
+    """All that can be said of a dimension before a judge is asked."""
+    lang = comparison.lang
+    task = Task(
+        rule=apply_rule(dimension.rule, comparison) if dimension.rule else None,
+        settled=settle(dimension, comparison, judge_hears=judge_hears),
+    )
+    segments = split_into_segments(comparison.analysis)
+    if dimension.rule and dimension.path == "hybrid" and len(segments) > 1:
+        task.segment_rules = {span: apply_rule(dimension.rule, comparison, span).score for span in segments}
+    if missing := missing_modules(dimension, comparison.brief):
+        names = comparison.listed(comparison.term("module", module) for module in missing)
+        task.notes.append(phrase("evaluation.note.unspecified", lang, modules=names))
+    if dimension.references and not has_photos:
+        task.notes.append(phrase("evaluation.note.no_photos", lang))
+    return task
+
+
+def _page_frames(prepared: Prepared, measured: Measured) -> set[int]:
+    """Those of the shots and the measured retakes. A judge's evidence is among the frames that it is sent."""
+    frames = set()
+    for time_s in thumbnails.wanted_times(conclude(prepared)):
+        shot = measured.analysis.shots[shot_at(measured.analysis, measured.frame_at(time_s))]
+        frames.add(measured.frame_near(time_s, shot.start_frame, shot.end_frame))
+    return frames

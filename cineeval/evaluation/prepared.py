@@ -1,0 +1,58 @@
+"""What passes between the steps. It can be pickled, and holds no key, address or open file."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from cineeval.judge.question import Answer, Failure, Question
+from cineeval.media.stills import Still
+from cineeval.rubric.schema import Rubric
+from cineeval.score.blend import Scored
+from cineeval.score.comparison import Comparison
+from cineeval.score.result import Gate, Method, Usage
+from cineeval.score.rules import RuleScore
+from cineeval.score.segments import Span
+from cineeval.score.weights import Weighting
+
+# No dimension can have this id.
+GATE = "(gate)"
+
+
+@dataclass(frozen=True)
+class Call:
+    subject: str  # a dimension's id, or GATE
+    segment: Span
+    span: Span  # what it covers: less than the segment if that needs several calls
+    question: Question
+
+
+@dataclass
+class Task:
+    """What is known of a dimension before a judge is asked."""
+
+    rule: RuleScore | None
+    settled: Scored | None  # decided by the brief and the measurements, with any judge
+    segment_rules: dict[Span, Fraction | None] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prepared:
+    title: str
+    rubric: Rubric
+    weighting: Weighting
+    method: Method
+    comparison: Comparison
+    gate: Gate  # by measurement alone
+    tasks: dict[str, Task]
+    warnings: list[str]
+    calls: list[Call] = field(default_factory=list)
+    stills: list[Still] = field(default_factory=list)  # for report.html
+
+
+@dataclass
+class Answers:
+    """What the judge said. A failed gate leaves the dimensions unasked."""
+
+    replies: dict[str, list[tuple[Call, Answer | Failure]]] = field(default_factory=dict)  # by subject
+    usage: Usage = field(default_factory=Usage)
+    stopped: Failure | None = None  # why the judge gave up on the whole run

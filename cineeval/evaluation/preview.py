@@ -1,0 +1,62 @@
+"""What a judge would be asked, without asking one."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from cineeval.brief.model import Brief
+from cineeval.errors import InputError
+from cineeval.evaluation.prepare import OnProgress, measure_video, plan_task, prepare
+from cineeval.evaluation.prepared import Call
+from cineeval.evaluation.questions import QuestionWriter
+from cineeval.evaluation.settings import Settings
+from cineeval.judge.estimate import Estimate, estimate
+from cineeval.judge.materials_photos import load_photos
+from cineeval.phrases import phrase
+from cineeval.rubric.schema import Rubric, fold
+from cineeval.score.comparison import Comparison
+from cineeval.score.rules import RuleScore
+from cineeval.score.weights import ids_by_name
+
+
+@dataclass(frozen=True)
+class Preview:
+    dimension: str
+    calls: list[Call]  # none where the rule decides alone
+    rule: RuleScore | None
+    skipped: str | None  # why an evaluation would not make these calls
+
+
+def estimate_cost(
+    video: Path, brief: Brief, rubric: Rubric, settings: Settings, on_progress: OnProgress | None = None
+) -> tuple[Estimate, list[str]]:
+    """What evaluating would cost, and any warnings."""
+    prepared = prepare(video, brief, rubric, settings, dry_run=True, on_progress=on_progress)
+    warnings = prepared.warnings
+    if prepared.gate.passed is False:
+        warnings.append(phrase("evaluation.not_judged.gate_failed", settings.lang))
+    return estimate((call.question for call in prepared.calls), settings.judge), warnings
+
+
+def preview_dimension(name: str, video: Path, brief: Brief, rubric: Rubric, settings: Settings) -> Preview:
+    """One dimension's calls, even if it does not apply to this video."""
+    key = ids_by_name({key: each.name for key, each in rubric.dimensions.items()}).get(fold(name))
+    if key is None:
+        raise InputError(
+            f"{name}: is not in the {rubric.id} rubric, which has {', '.join(rubric.dimensions)}"
+        )
+    category = rubric.find_category(settings.category) if settings.category else None
+    if settings.category and not category:
+        choices = ", ".join(rubric.categories) or "no categories"
+        raise InputError(
+            f"--category {settings.category}: is not in the {rubric.id} rubric, which has {choices}"
+        )
+    dimension, side_px = rubric.dimensions[key], settings.judge.frame_size
+    photos = load_photos(settings.references, side_px)
+    with measure_video(video, settings, side_px) as measured:
+        comparison = Comparison(measured.analysis, brief, settings.lang)
+        task = plan_task(dimension, comparison, has_photos=bool(photos), judge_hears=True)
+        writer = QuestionWriter(measured, comparison, rubric, category, photos, settings.judge)
+        if dimension.judged:
+            writer.add_dimension(key, task.rule)
+        calls = writer.finish(measured.stills(writer.frames, side_px))
+    return Preview(key, calls, task.rule, task.settled.result.reason if task.settled else None)

@@ -1,0 +1,39 @@
+"""How a video is evaluated, apart from its brief and the rubric."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Self, get_args
+
+from cineeval.errors import InputError
+from cineeval.judge.settings import JudgeSettings
+from cineeval.phrases import Lang
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    judge: JudgeSettings = field(default_factory=JudgeSettings)
+    lang: Lang = "en"  # of the prompts and the report
+    gate: bool = True
+    weights: str | None = None  # a preset of the rubric
+    custom_weights: Mapping[str, object] | str | None = None
+    category: str | None = None
+    references: Sequence[str | Path] = ()  # photos of the product
+    shots: str | Path | None = None  # a corrected shot list
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.lang not in get_args(Lang):
+            raise InputError(f"lang must be en or zh, not {self.lang!r}")
+
+    @classmethod
+    def from_keywords(cls, **keywords: Any) -> Self:
+        """From these fields and the judge's, side by side, as the Python API takes them."""
+        keywords.setdefault("model", os.environ.get("CINEEVAL_MODEL") or None)
+        if isinstance(keywords.get("references"), str | os.PathLike):
+            keywords["references"] = [keywords["references"]]
+        judge = {
+            each.name: keywords.pop(each.name) for each in fields(JudgeSettings) if each.name in keywords
+        }
+        return cls(judge=JudgeSettings(**judge), **keywords)

@@ -1,0 +1,165 @@
+"""The words put to a judge, in three layers: one contract, the stance of the path, and the dimension."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+
+from cineeval.brief.model import Brief, Module
+from cineeval.judge.materials_facts import Facts
+from cineeval.phrases import Lang, phrase
+from cineeval.rubric.schema import Dimension, Rubric
+from cineeval.score.applicability import missing_modules, wording_for
+from cineeval.score.blend import nearest_whole
+from cineeval.score.comparison import Comparison
+from cineeval.score.rules import RuleScore
+from cineeval.score.segments import Span, whole
+
+# Raised when the code changes what a judge is sent. A change of wording is noticed without it.
+ASSEMBLY_VERSION = 1
+# What can excuse a picture that looks faulty: a floating island, a ghost, a strobe cut.
+GATE_MODULES: tuple[Module, ...] = ("scene", "characters", "narrative", "editing")
+# The latest rulings on a dimension. More would outweigh its scale.
+MAX_EXAMPLES = 20
+
+
+@cache
+def prompt_version() -> str:
+    words = (files("cineeval.phrases") / "prompts.toml").read_text(encoding="utf-8")
+    return f"{ASSEMBLY_VERSION}-{hashlib.sha256(words.encode()).hexdigest()[:8]}"
+
+
+def fence(text: str) -> str:
+    """`text` unchanged, between lines of more backticks than it holds in a row, so it cannot close them."""
+    line = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{line}\n{text}\n{line}"
+
+
+class Prompter:
+    """Writes the prompts about one video."""
+
+    def __init__(
+        self, rubric: Rubric, comparison: Comparison, category: str | None, has_photos: bool
+    ) -> None:
+        self._rubric = rubric
+        self._comparison = comparison
+        self._category = category if category in rubric.categories else None  # a user's own has only weights
+        self._has_photos = has_photos
+        self._lang: Lang = comparison.lang
+        # The same for every question, so that those with the same frames share a prefix.
+        self.system = self._say("contract.system")
+
+    def dimension(self, key: str, span: Span, facts: Facts, rule: RuleScore | None) -> str:
+        dimension, lang = self._rubric.dimensions[key], self._lang
+        wording = wording_for(dimension, self._comparison)
+        checkpoints = list(wording.checkpoints)
+        heading = [
+            self._say("part.role", role=self._role(dimension)),
+            self._say("part.dimension", id=key, name=dimension.name[lang], question=wording.question[lang]),
+        ]
+        if self._category:
+            category = self._rubric.categories[self._category]
+            heading.append(self._say("part.category", name=category.name[lang]))
+            checkpoints += category.checklists.get(key, [])
+        anchors = sorted((dimension.anchors or self._rubric.anchors).items(), reverse=True)
+        return _paragraphs(
+            heading,
+            [*self._brief(dimension.modules, span), self._unspecified(dimension)],
+            [*self._stretch(span), *self._materials(dimension)],
+            self._headed("facts", [facts.text] if facts.text else []),
+            self._headed("checkpoints", [f"{n}. {text[lang]}" for n, text in enumerate(checkpoints, 1)]),
+            self._headed("scale", [f"{score}: {text[lang]}" for score, text in anchors]),
+            self._headed("examples", self._examples(key)),
+            [self._stance(dimension, rule)],
+            [
+                self._say("contract.reply"),
+                self._say("contract.may_decline" if dimension.may_decline else "contract.must_score"),
+                self._say("contract.subject") if dimension.thirds else "",
+            ],
+        )
+
+    def gate(self, span: Span, facts: Facts) -> str:
+        asked = self._comparison.brief.expect.effects
+        effects = self._list([phrase(f"terms.defect.{effect}", self._lang) for effect in asked])
+        return _paragraphs(
+            [self._say("gate.task")],
+            [*self._brief(GATE_MODULES, span), self._say("gate.effects", effects=effects) if asked else ""],
+            [self._say("stills.uniform"), self._say("stills.defects")],
+            self._headed("facts", [facts.text]),
+            [self._say("gate.reply")],
+        )
+
+    def _role(self, dimension: Dimension) -> str:
+        name = self._rubric.roles[dimension.role].name if dimension.role else self._rubric.expert
+        return name[self._lang] if name else self._say("part.reviewer")
+
+    def _brief(self, modules: Sequence[Module], span: Span) -> list[str]:
+        brief = self._comparison.brief
+        text = _excerpt(brief, modules, self._lang)
+        if brief.plan and span != whole(self._comparison.analysis):
+            here = {planned.text for planned in self._comparison.planned_in(span)}
+            for planned in brief.plan:
+                if planned.text and not any(planned.text in kept for kept in here):
+                    text = text.replace(planned.text, "[…]", 1)
+        return self._headed("brief", [fence(text)] if text else [])
+
+    def _unspecified(self, dimension: Dimension) -> str:
+        missing = missing_modules(dimension, self._comparison.brief)
+        names = self._list([phrase(f"terms.module.{module}", self._lang) for module in missing])
+        return self._say("part.unspecified", modules=names) if missing else ""
+
+    def _stretch(self, span: Span) -> list[str]:
+        video = whole(self._comparison.analysis)
+        if span == video:
+            return []
+        numbers = self._list([str(planned.number) for planned in self._comparison.planned_in(span)])
+        return [
+            self._say("part.stretch", duration=video.duration, start=span.start_time, end=span.end_time),
+            self._say("part.planned", numbers=numbers) if numbers else "",
+        ]
+
+    def _materials(self, dimension: Dimension) -> list[str]:
+        lines = [self._say(f"stills.{name}") for name in dimension.stills]
+        if dimension.references:
+            lines.append(self._say("part.photos" if self._has_photos else "part.no_photos"))
+        return lines
+
+    def _examples(self, key: str) -> list[str]:
+        return [
+            f"{example.score}: {' '.join(example.reason[self._lang].split())}"
+            for example in self._rubric.examples
+            if example.dimension == key and example.category in (None, self._category)
+        ][-MAX_EXAMPLES:]
+
+    def _stance(self, dimension: Dimension, rule: RuleScore | None) -> str:
+        base = rule.score if rule else None
+        if rule is None or base is None or dimension.path == "hybrid":
+            return self._say("path.hybrid" if dimension.path == "hybrid" else "path.model")
+        shown = f"{round(float(base), 2):g}"
+        return self._say("path.rule_led", base=shown, reason=rule.reason, agreed=nearest_whole(base))
+
+    def _headed(self, heading: str, lines: list[str]) -> list[str]:
+        return [self._say(f"part.{heading}"), *lines] if lines else []
+
+    def _list(self, names: list[str]) -> str:
+        return self._say("part.list_separator").join(names)
+
+    def _say(self, key: str, /, **values: object) -> str:
+        return phrase(f"prompts.{key}", self._lang, **values)
+
+
+def _excerpt(brief: Brief, modules: Sequence[Module], lang: Lang) -> str:
+    """Only the modules named, so that editing another leaves this question and its cached reply alone."""
+    if not (brief.modules and modules):
+        return brief.text.strip()
+    marked = [
+        f"{phrase(f'terms.module.{module}', lang)}: {brief.modules[module]}"
+        for module in modules
+        if brief.modules.get(module)
+    ]
+    return "\n".join([*marked, brief.unmarked]).strip()
+
+
+def _paragraphs(*paragraphs: list[str]) -> str:
+    return "\n\n".join(filter(None, ("\n".join(filter(None, lines)) for lines in paragraphs)))
