@@ -110,6 +110,11 @@ def brief(text="A fox crosses a frozen lake.", *, plan=(), modules=None, **expec
     if planned:
         expect.setdefault("shots", (len(planned), len(planned)))
         expect.setdefault("moves", list(dict.fromkeys(move for each in planned for move in each.moves)))
+        looks = ("temperature", "key", "depth")
+        own = {name: value for each in planned for name in looks if (value := getattr(each, name))}
+        partial = [name for name in own if name not in expect]
+        expect.setdefault("partial", [move for each in planned for move in each.moves] + partial)
+        expect = own | expect
         kinds = [each.transition for each in planned if each.transition]
         expect.setdefault("transitions", list(dict.fromkeys(kinds)))
     return Brief(text=text, modules=modules or {}, expect=Expectations(**expect), plan=planned)

@@ -84,12 +84,10 @@ class Comparison:
     def span_of(self, numbers: Sequence[int]) -> Span:
         return self.shot(numbers[0]).start_time, self.shot(numbers[-1]).end_time
 
-    def asked_of_all(self, field: str) -> list[Any]:
-        """The values of a Look's field that are asked of the video at large, not of planned shots alone."""
+    def unplanned(self, field: str) -> list[Any]:
+        """The values of a Look's field that the brief asks for, and that no planned shot answers for."""
         planned = {value for shot in self.brief.plan for value in values_of(shot, field)}
-        general = {each.value for each in self.brief.sources if each.field == field and each.shot is None}
-        asked = values_of(self.brief.expect, field)
-        return [value for value in asked if value not in planned or value in general]
+        return [value for value in values_of(self.brief.expect, field) if value not in planned]
 
     @property
     def joins_asked(self) -> list[str]:

@@ -28,7 +28,7 @@ _GROSS_SHARE = {
     "blur": 0.5,
     "jitter": 0.5,
 }
-# These are over in an instant, yet each spoils the seconds round it. Once or twice is a retake; more is gross.
+# These are over in an instant, yet each spoils the seconds round it. Once or twice is only a retake.
 _INSTANT = ("glitch", "clipping", "dropout")
 _MIN_REPEATS = 3
 _SPOILT_S = 1.0

@@ -74,7 +74,7 @@ def _costliest(
 
 
 def show(value: Fraction, places: int = 2, *, below: Fraction | None = None) -> str:
-    """Rounded half up; with more places where it would otherwise seem to reach the line that it is `below`."""
+    """Rounded half up; with more places if it would seem to reach the line that it is `below`."""
     units = math.floor(value * 10**places + Fraction(1, 2))
     if below is not None and value < below <= Fraction(units, 10**places) and places < _MAX_PLACES:
         return show(value, places + 1, below=below)

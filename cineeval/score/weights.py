@@ -41,13 +41,11 @@ def choose_weights(
             f"--category {category}: is not in the {rubric.id} rubric, which has "
             f"{', '.join(rubric.categories) or 'no categories'}; or give its weights with --custom-weights"
         )
-    elif rubric.categories and not (own or preset or rubric.weights):
+    elif rubric.categories and not (preset or rubric.weights) and len(own) < len(weights):
         raise InputError(
-            f"the {rubric.id} rubric needs --category ({', '.join(rubric.categories)}) or --custom-weights"
+            f"the {rubric.id} rubric needs --category ({', '.join(rubric.categories)}), "
+            f"or --custom-weights for all of {', '.join(weights)}"
         )
-    elif rubric.categories and own and (missing := [name for name in weights if name not in own]):
-        if not rubric.weights:
-            raise InputError(f"--custom-weights: {missing[0]}: is missing, and no known category supplies it")
     if preset:
         presets = {fold(name): table for name, table in rubric.presets.items()}
         if fold(preset) not in presets:
@@ -67,7 +65,7 @@ def _check_unit(own: Mapping[str, Decimal], weights: Mapping[str, Decimal]) -> N
         if weight and kept and not min(kept) / 10 < weight < max(kept) * 10:
             shown = ", ".join(f"{key} {value}" for key, value in weights.items())
             raise InputError(
-                f"--custom-weights: {name}: {weight} is on another scale than the category's weights "
+                f"--custom-weights: {name}: {float(weight):g} is on another scale than the category's weights "
                 f"({shown}); use that scale, or give them all"
             )
 
@@ -88,7 +86,7 @@ def _read_custom(rubric: Rubric, custom: Mapping[str, object] | str) -> dict[str
         if fold(name) not in ids:
             raise InputError(f"--custom-weights: {name}: is not one of {', '.join(rubric.weighted_ids)}")
         try:
-            weights[ids[fold(name)]] = _WEIGHT.validate_python(weight).quantize(_FINEST).normalize()
+            weights[ids[fold(name)]] = _WEIGHT.validate_python(weight).quantize(_FINEST)
         except ValidationError as error:
             raise InputError.from_validation(f"--custom-weights: {name}", error) from error
     return weights

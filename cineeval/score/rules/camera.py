@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from cineeval.brief.model import Look
+from cineeval.brief.model import AskedMove, Look
 from cineeval.measure.analysis import Camera
 from cineeval.score.alignment import Span
 from cineeval.score.comparison import Comparison
@@ -33,20 +33,25 @@ def camera_checks(comparison: Comparison) -> Iterator[Check]:
                     asked, found = _name_asked(comparison, planned, move), comparison.say("plan.missing")
                     yield Check(mark, asked, found, delivery.span, scope="missing")
             yield from _forbidden(comparison, planned.forbidden_moves, delivery.numbers)
-    for move in comparison.asked_of_all("moves"):
+    for move in comparison.unplanned("moves"):
         yield _check(comparison, expect, move, expect.moves, comparison.numbers, comparison.whole)
     # "No zoom" of the video at large yields to a shot that is planned to zoom.
-    forbidden = [move for move in comparison.asked_of_all("forbidden_moves") if move not in expect.moves]
+    forbidden = [move for move in comparison.unplanned("forbidden_moves") if move not in expect.moves]
     yield from _forbidden(comparison, forbidden, comparison.numbers)
 
 
 def _check(
-    comparison: Comparison, look: Look, move: str, together: Sequence[str], numbers: Sequence[int], span: Span
+    comparison: Comparison,
+    look: Look,
+    move: AskedMove,
+    together: Sequence[str],
+    numbers: Sequence[int],
+    span: Span,
 ) -> Check:
     """One move, which any of these shots may deliver."""
     asked = _name_asked(comparison, look, move)
     shots = {number: comparison.shot(number) for number in numbers}
-    speed = look.speeds.get(move)  # type: ignore[call-overload]
+    speed = look.speeds.get(move)
     marks = {
         number: _mark(shot.camera, move, speed, together)
         for number, shot in shots.items()
@@ -99,10 +104,10 @@ def _forbidden(comparison: Comparison, moves: Sequence[str], numbers: Sequence[i
                 yield Check(mark, asked, found, comparison.span_of([number]), [number], scope="general")
 
 
-def _name_asked(comparison: Comparison, look: Look, move: str) -> str:
+def _name_asked(comparison: Comparison, look: Look, move: AskedMove) -> str:
     if move in ("static", "handheld", *_UNMEASURABLE):
         return comparison.say(f"camera.{move}")
-    return _name_move(comparison, move, look.speeds.get(move))  # type: ignore[call-overload]
+    return _name_move(comparison, move, look.speeds.get(move))
 
 
 def _name_found(comparison: Comparison, camera: Camera, *, with_speed: bool = False) -> str:

@@ -66,7 +66,7 @@ def retake_for(check: Check, comparison: Comparison) -> Retake:
     severity = (MET - (check.mark or MET) + min(share, 1) * 0.9) / MET
     numbers = check.numbers or comparison.numbers
     return Retake(
-        shot=numbers[0] if len(numbers) == 1 and (check.numbers or share) else None,
+        shot=numbers[0] if len(numbers) == 1 else None,
         start_time=start_s,
         end_time=end_s,
         asked=check.asked,

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 
-from cineeval.measure.rhythm import shot_count_score
+from cineeval.brief.model import MANY_SHOTS
+from cineeval.measure.rhythm import FAST_UNDER_S, REGULAR_UP_TO_S, shot_count_score
 from cineeval.score.comparison import Comparison
 from cineeval.score.rules.check import ABSENT, MET, NEAR, OPPOSITE, PARTLY, Check
 
 _PACE_ORDER = ("fast", "regular", "slow", "long_take")
-_MEAN_BANDS_S = {"fast": (0, 2), "regular": (2, 6), "slow": (6, float("inf"))}
+_MEAN_BANDS_S = {
+    "fast": (0, FAST_UNDER_S),
+    "regular": (FAST_UNDER_S, REGULAR_UP_TO_S),
+    "slow": (REGULAR_UP_TO_S, float("inf")),
+}
 _NEAR_PACE = 1.25  # a mean shot length within this factor of the band is a near miss
 # Of std / mean, which is over 0.5 in a varying pace.
 _VARIATION_MARKS = ((0.35, NEAR), (0.2, PARTLY))
-_OPEN_RANGE = 999  # "at least four shots" is read as a range that ends here or beyond
 
 
 def transition_checks(comparison: Comparison) -> Iterator[Check]:
@@ -43,7 +47,7 @@ def transition_checks(comparison: Comparison) -> Iterator[Check]:
                 comparison.term("transition", transition.type),
                 (transition.start_time, transition.end_time),
                 [number],
-                scope="planned" if planned else "general",
+                scope="general" if set(kinds) <= set(general) else "planned",
             )
 
     # Where the brief allows several kinds, one that never appears is worth a retake but changes no share.
@@ -106,5 +110,5 @@ def _uncut(comparison: Comparison) -> Check:
 
 
 def _name_count(comparison: Comparison, low: int, high: int) -> str:
-    key = "one" if high == 1 else "exactly" if low == high else "least" if high >= _OPEN_RANGE else "range"
+    key = "one" if high == 1 else "exactly" if low == high else "least" if high >= MANY_SHOTS else "range"
     return comparison.say(f"count.{key}", low=low, high=high)

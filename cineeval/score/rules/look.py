@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from cineeval.measure.analysis import Shot
 from cineeval.score.alignment import Span
@@ -11,8 +12,7 @@ from cineeval.score.rules.check import ABSENT, MET, NEAR, OPPOSITE, PARTLY, Chec
 # The method's classes.
 _RED_BLUE_BANDS = {"cool": (1e-3, 0.8), "neutral": (0.8, 1.3), "warm": (1.3, 1e3)}
 _BRIGHTNESS_BANDS = {"low": (0.0, 0.4), "high": (0.6, 1.0)}
-# Each step outside the class asked for costs a point. Three steps of red/blue, or four of brightness, cross
-# half or all of the middle class.
+# Each step outside the class asked for costs a point, so the far half of the middle class is a plain miss.
 _RED_BLUE_STEP = 0.08  # of the logarithm: about 8%
 _BRIGHTNESS_STEP = 0.05
 
@@ -34,7 +34,7 @@ def focus_checks(comparison: Comparison) -> Iterator[Check]:
     for delivery in comparison.deliveries:
         if delivery.numbers and any(planned.rack_focus for planned in delivery.planned):
             yield _rack_check(comparison, delivery.numbers, delivery.span)
-    if comparison.asked_of_all("rack_focus"):
+    if comparison.unplanned("rack_focus"):
         yield _rack_check(comparison, comparison.numbers, comparison.whole)
 
 
@@ -45,16 +45,27 @@ def _checks(comparison: Comparison, field: str, marker: _Marker) -> Iterator[Che
         for delivery in comparison.deliveries
         for number in delivery.numbers
     }
-    general = comparison.asked_of_all(field)
-    for number, shot in enumerate(comparison.analysis.shots, 1):
-        span = (shot.start_time, shot.end_time)
+    expect = comparison.brief.expect
+    general = [] if field in expect.partial else values_of(expect, field)
+    for number in comparison.numbers:
         for asked in dict.fromkeys(own.get(number) or general):
-            mark, found = marker(shot, asked)
-            found = comparison.term(field, found)
-            if mark == NEAR:
-                found = comparison.say("look.near", found=found)
-            scope = "planned" if own.get(number) else "general"
-            yield Check(mark, comparison.term(field, asked), found, span, [number], _weight(span), scope)  # type: ignore[arg-type]
+            check = _check(comparison, field, asked, marker, number)
+            yield replace(check, scope="general") if asked in general else check
+    # Asked of some shots without saying which, as in "it turns warm at the end": the best one answers.
+    for asked in comparison.unplanned(field) if field in expect.partial else []:
+        checks = [_check(comparison, field, asked, marker, number) for number in comparison.numbers]
+        best = max(checks, key=lambda check: check.mark or PARTLY)
+        if len(checks) == 1 and best.mark != MET:
+            yield replace(best, mark=None)  # it may hold for part of the shot, which is measured whole
+        else:
+            yield best
+
+
+def _check(comparison: Comparison, field: str, asked: str, marker: _Marker, number: int) -> Check:
+    mark, value = marker(comparison.shot(number), asked)
+    found, span = comparison.term(field, value), comparison.span_of([number])
+    found = comparison.say("look.near", found=found) if mark == NEAR else found
+    return Check(mark, comparison.term(field, asked), found, span, [number], _weight(span))
 
 
 def _mark_temperature(shot: Shot, asked: str) -> tuple[int, str]:
