@@ -1,0 +1,60 @@
+"""Faults of the soundtrack: clipping and dropouts."""
+
+import numpy as np
+
+from cineeval.measure.analysis import Defect, Severity
+from cineeval.measure.defects._runs import runs
+from cineeval.measure.sound import AUDIBLE_RMS, STEP_S, WINDOW_STEPS, Soundtrack, window_means
+
+CLIPPED_SHARE = 0.02  # of a window's samples; a limited master touches the ceiling far less often
+PILE_UP = 1.2  # samples at the ceiling for each on the shoulder; a full-scale sine gives 1
+CLIPPING_BRIDGE_S = 0.3  # loud syllables and beats this close together are one fault
+MAJOR_CLIPPING_S = 0.25  # of clipped windows; less is a single crack
+
+DROP = 10 ** (-30 / 20)  # the sound falls by 30 dB, and comes back, ...
+EDGE_S = 0.03  # ... this quickly, which no room allows but a codec's smearing does
+DROPOUT_S = (0.03, 2.0)  # shorter is a click; longer is a passage without sound
+SUSTAINED_S = 0.25  # the sound must have been continuous: gaps between beeps are no fault
+MAJOR_DROPOUT_S = 0.1  # loses a syllable
+
+
+def find_sound_defects(soundtrack: Soundtrack) -> list[Defect]:
+    return sorted(_clipping(soundtrack) + _dropouts(soundtrack), key=lambda defect: defect.start_time)
+
+
+def _clipping(soundtrack: Soundtrack) -> list[Defect]:
+    window_s, duration_s = WINDOW_STEPS * STEP_S, len(soundtrack.power) * STEP_S
+    ceiling, shoulder = window_means(soundtrack.at_ceiling), window_means(soundtrack.at_shoulder)
+    clipped = (ceiling >= CLIPPED_SHARE) & (ceiling > PILE_UP * shoulder)
+    return [
+        Defect(
+            "clipping",
+            round(start * window_s, 3),
+            round(min(end * window_s, duration_s), 3),
+            "major" if clipped[start:end].sum() * window_s >= MAJOR_CLIPPING_S else "minor",
+        )
+        for start, end in runs(clipped, round(CLIPPING_BRIDGE_S / window_s))
+    ]
+
+
+def _dropouts(soundtrack: Soundtrack) -> list[Defect]:
+    level = np.sqrt(soundtrack.power)
+    edge = round(EDGE_S / STEP_S)
+    quiet = level < min(DROP * np.sqrt(soundtrack.power.mean()), 5 * AUDIBLE_RMS)
+    gaps = [(start, end) for start, end in runs(quiet, 1) if end - start >= round(DROPOUT_S[0] / STEP_S)]
+    found = []
+    for index, (start, end) in enumerate(gaps):
+        length_s = (end - start) * STEP_S
+        before_s = (start - (gaps[index - 1][1] if index else 0)) * STEP_S
+        after_s = ((gaps[index + 1][0] if index + 1 < len(gaps) else len(level)) - end) * STEP_S
+        if (
+            length_s > min(DROPOUT_S[1], before_s + after_s)
+            or max(before_s, after_s) < SUSTAINED_S
+            or min(before_s, after_s) < 2 * EDGE_S
+        ):
+            continue
+        around = min(level[start - edge : start].max(), level[end : end + edge].max())
+        if around > AUDIBLE_RMS and np.median(level[start:end]) < DROP * around and around > 5 * level[start]:
+            severity: Severity = "major" if length_s >= MAJOR_DROPOUT_S else "minor"
+            found.append(Defect("dropout", round(start * STEP_S, 3), round(end * STEP_S, 3), severity))
+    return found
