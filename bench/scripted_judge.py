@@ -110,6 +110,11 @@ class Request:
         return (float(match[1]), float(match[2])) if match else None
 
     @property
+    def measured_times(self):
+        """When each event that the question lists begins."""
+        return [float(time) for time in re.findall(r'"(?:time|start)": ?([\d.]+)', self.question)]
+
+    @property
     def is_gate(self):
         schema = self.body.get("response_format", {}).get("json_schema")
         return schema["name"] == "gate" if schema else '"items"' in self.question
@@ -119,7 +124,7 @@ class Request:
         if self.is_gate:
             items = [{"item": item, "passed": item not in failed, "note": "Looked."} for item in GATE_ITEMS]
             return {"analysis": "Scripted.", "items": items, **fields}
-        times = [time] if time is not None else self.frame_times or self.audio_span or []
+        times = [time] if time is not None else self.frame_times or self.audio_span or self.measured_times
         evidence = [{"time": times[0], "note": "Seen here."}] if times else []
         return {"analysis": "Scripted.", "evidence": evidence, "score": score, "na_reason": None, **fields}
 

@@ -1,6 +1,7 @@
 """One request through the openai client, which is loaded only when there is a call to make."""
 
 import asyncio
+import functools
 import json
 
 import httpx2
@@ -14,6 +15,8 @@ from cineeval.judge.settings import Endpoint
 _CONNECT_SECONDS = 10.0
 _PATH = "/chat/completions"
 
+_tls_context = functools.cache(httpx2.create_ssl_context)  # reading the certificates takes 50 ms
+
 
 class Connection:
     def __init__(self, endpoint: Endpoint, deadline_seconds: float) -> None:
@@ -23,6 +26,7 @@ class Connection:
             api_key=endpoint.key or "none",  # given no key, the client would take OPENAI_API_KEY
             max_retries=0,
             timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
+            http_client=openai.DefaultAsyncHttpxClient(verify=_tls_context()),
         )
         self._headers: dict[str, str | openai.Omit] = {}
         if endpoint.foreign:
