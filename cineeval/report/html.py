@@ -1,16 +1,34 @@
 """A report as one page that needs nothing but the video, and does without that."""
 
 import os
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
 from cineeval.report.page import render_page
-from cineeval.report.thumbnails import Still, Thumbnails, retake_time
+from cineeval.report.thumbnails import Still, Thumbnails, retake_time, strip_times
 from cineeval.report.timeline import lay_out_timeline
 from cineeval.report.wording import Wording
 from cineeval.score.result import Report
+
+# A time as the report writes it (0:04.5) or as the judge sees it (t=4.500s). A bare "4 s" may be a length.
+_TIME = re.compile(
+    r"(?<![\d:.])(\d{1,3}):([0-5]\d(?:\.\d{1,3})?)(?![\d:])|\bt=(\d{1,5}(?:\.\d{1,3})?)s", re.ASCII
+)
+
+
+def split_at_times(text: str, duration_s: float) -> Iterator[tuple[str, float | None]]:
+    """`text` in pieces, each with the moment of the video that it names, if it names one."""
+    done = 0
+    for match in _TIME.finditer(text):
+        time_s = float(match[3]) if match[3] else 60 * int(match[1]) + float(match[2])
+        if time_s <= round(duration_s, 1):
+            yield text[done : match.start()], None
+            yield match[0], time_s
+            done = match.end()
+    yield text[done:], None
 
 
 def video_links(video: Path, page_dir: Path) -> list[str]:
@@ -33,5 +51,7 @@ def render_html(report: Report, videos: Sequence[str] = (), stills: Iterable[Sti
         timeline=lay_out_timeline(report, report.analysis) if report.analysis else None,
         thumbnails=Thumbnails(report, stills),
         retake_time=retake_time,
+        strip_times=strip_times,
+        split_at_times=split_at_times,
         videos=videos,
     )

@@ -41,6 +41,8 @@ def _verdict(say: Wording) -> Iterator[str]:
 
 
 def _gate(say: Wording) -> Iterator[str]:
+    if not say.has_gate():
+        return
     yield f"## {say.labelled(say('heading.gate'), say.check(say.report.gate.passed))}"
     if items := say.gate_items():
         rows = ([say.name(item.item), say.check(item.passed), item.note] for item in items)
@@ -58,7 +60,7 @@ def _retakes(say: Wording) -> Iterator[str]:
         yield _table(say, ["where", "time", "asked", "found"], rows)
     elif report.analysis:
         yield f"## {say('heading.retakes')}"
-        yield say("retake.none")
+        yield say.no_retakes()
 
 
 def _dimensions(say: Wording) -> Iterator[str]:

@@ -1,14 +1,19 @@
 """The geometry of a radar chart of 1-5 scores, round the origin. `charts.html.j2` draws it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from math import cos, sin, tau
+from textwrap import wrap
 from typing import Literal
 
 TOP_SCORE = 5
 RADIUS = 110
 LABEL_GAP = 12
+LABEL_CHARS = 15
+LINE_HEIGHT = 16
 
+Anchor = Literal["start", "middle", "end"]
 Point = tuple[float, float]
 
 
@@ -21,10 +26,10 @@ class Series:
 
 @dataclass(frozen=True)
 class Axis:
-    name: str
+    lines: list[str]  # of its name
     tip: Point
     label: Point
-    anchor: Literal["start", "middle", "end"]
+    anchor: Anchor
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class Shape:
     series: Series
     dots: list[Point]  # an axis without a score has none: it is never drawn as zero
     outline: str
+    edges: list[tuple[Point, Point]]  # between neighbours that both have a score
 
 
 @dataclass(frozen=True)
@@ -46,17 +52,25 @@ def lay_out_radar(names: Sequence[str], series: Sequence[Series]) -> Radar:
         angle = tau * axis / len(names)
         return round(radius * sin(angle), 1), round(-radius * cos(angle), 1)
 
-    def dots(scores: Iterable[float | None]) -> list[Point]:
-        return [point(at, RADIUS * score / TOP_SCORE) for at, score in enumerate(scores) if score is not None]
+    def shape(each: Series) -> Shape:
+        corners = [
+            None if score is None else point(at, RADIUS * score / TOP_SCORE)
+            for at, score in enumerate(each.scores)
+        ]
+        dots = [corner for corner in corners if corner]
+        edges = [(one, other) for one, other in pairwise([*corners, *corners[:1]]) if one and other]
+        return Shape(each, dots, _outline(dots), edges)
 
     axes = []
     for at, name in enumerate(names):
         x, y = point(at, RADIUS + LABEL_GAP)
-        axes.append(Axis(name, point(at, RADIUS), (x, y), "start" if x > 0 else "end" if x < 0 else "middle"))
-    rings = [_outline(dots([score] * len(names))) for score in range(1, TOP_SCORE + 1)]
-    return Radar(
-        rings, axes, [Shape(each, dots(each.scores), _outline(dots(each.scores))) for each in series]
-    )
+        # Above and below the chart a name has the whole width; the score takes a last line.
+        lines = wrap(name, LABEL_CHARS * (1 if x else 3), max_lines=3 if x else 1, placeholder="…")
+        first_y = y + 4 - LINE_HEIGHT * (len(lines) / 2 if x else 1.2 if y < 0 else -0.3)
+        anchor: Anchor = "start" if x > 0 else "end" if x < 0 else "middle"
+        axes.append(Axis(lines, point(at, RADIUS), (x, round(first_y, 1)), anchor))
+    rings = [shape(Series("", [score] * len(names))).outline for score in range(1, TOP_SCORE + 1)]
+    return Radar(rings, axes, [shape(each) for each in series])
 
 
 def _outline(points: list[Point]) -> str:

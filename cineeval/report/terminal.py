@@ -21,7 +21,8 @@ from cineeval.score.result import DimensionResult, Report
 
 # A summary should fit on a screen or two; the saved report has everything.
 MAX_RETAKES = 10
-MAX_REASON_CHARS = 200
+MAX_NAME_CHARS = 26
+MAX_REASON_CHARS = 160
 
 _COLOURS: dict[Tone, str] = {"good": "green", "fair": "yellow", "bad": "red", "none": "default"}
 
@@ -57,8 +58,9 @@ def _verdict(say: Wording) -> Iterator[RenderableType]:
     score = "" if headline.score is None else f" · {headline.score_name} {score_text(headline.score)} / 5"
     yield _text(headline.verdict + score, f"bold {_COLOURS[headline.tone]}")
     yield from map(_text, headline.explanation)
-    gate = _text(say.check(report.gate.passed), _COLOURS[check_tone(report.gate.passed)])
-    yield Text.assemble(say.labelled(say("heading.gate"), ""), gate)
+    if say.has_gate():
+        gate = _text(say.check(report.gate.passed), _COLOURS[check_tone(report.gate.passed)])
+        yield Text.assemble(say.labelled(say("heading.gate"), ""), gate)
     for item in say.gate_items():
         if item.passed is False and item.note:
             yield Text.assemble("  ", _text(say.labelled(say.name(item.item), item.note)))
@@ -69,49 +71,56 @@ def _retakes(say: Wording) -> Iterator[RenderableType]:
     retakes = say.report.retakes
     if not retakes:
         if say.report.analysis:
-            yield _text(say("retake.none"))
+            yield _text(say.no_retakes())
         return
     yield _text(say("heading.retakes"), "bold")
     table = _table(say, "where", "time", "asked", "found")
     for retake in retakes[:MAX_RETAKES]:
         time = span_text(retake.start_time, retake.end_time)
-        table.add_row(_text(say.place(retake)), _text(time), _brief(retake.asked), _brief(retake.found))
+        table.add_row(
+            _text(say.place(retake)), _text(time), _shortened(retake.asked), _shortened(retake.found)
+        )
     yield table
     if len(retakes) > MAX_RETAKES:
         yield _text(say("retake.more_elsewhere", count=len(retakes) - MAX_RETAKES), "dim")
 
 
-def _brief(reason: str) -> Text:
-    text = _text(reason)
+def _shortened(reason: str, style: str = "") -> Text:
+    text = _text(reason, style)
     text.truncate(MAX_REASON_CHARS, overflow="ellipsis")
     return text
 
 
 def _dimensions(say: Wording) -> Iterator[RenderableType]:
     table = _table(say, "dimension", "score", "reason")
-    unjudged = []
+    table.columns[0].max_width = MAX_NAME_CHARS
+    left_out: dict[str, list[str]] = {}  # the dimensions with nothing to show, by why
     for group in say.sections():
-        shown = {key: result for key, result in group.dimensions.items() if not _awaits_judge(result)}
-        unjudged += [key for key in group.dimensions if key not in shown]
-        if shown and group.id:
-            _add_group(table, group)
-        for key, result in shown.items():
-            if result.status == "not_judged":
-                score = Text.assemble(_score(result.rule_score), (f" {say('column.rule').lower()}", "dim"))
+        rows = []
+        for key, result in group.dimensions.items():
+            if result.status in ("scored", "error") or result.rule_score is not None:
+                rows.append((_text(say.dimension(key)), *_score_and_reason(say, result)))
             else:
-                tone = "bad" if result.status == "error" else score_tone(result.score)
-                score = _text(say.result(result), _COLOURS[tone])
-            reasons = [result.rule_reason] if result.status == "not_judged" else say.reasons(result)
-            unsupported = [say("dimension.unsupported")] if result.unsupported else []
-            table.add_row(_text(say.dimension(key)), score, _brief(" ".join([*unsupported, *reasons])))
+                why = " · ".join(filter(None, [say.result(result), result.reason]))
+                left_out.setdefault(why, []).append(key)
+        if rows and group.id:
+            _add_group(table, group)
+        for row in rows:
+            table.add_row(*row)
     if table.rows:
         yield table
-    if unjudged and say.report.status != "gate_failed":
-        yield _text(say("dimension.unjudged", items=say("join.list").join(unjudged)), "dim")
+    for why, keys in left_out.items():
+        yield _shortened(say.labelled(" ".join(keys), why), "dim")
 
 
-def _awaits_judge(result: DimensionResult) -> bool:
-    return result.status == "not_judged" and result.rule_score is None
+def _score_and_reason(say: Wording, result: DimensionResult) -> tuple[Text, Text]:
+    if result.status == "not_judged":
+        label = f" {say('column.rule').lower()}"
+        return Text.assemble(_score(result.rule_score), (label, "dim")), _shortened(result.rule_reason)
+    tone = "bad" if result.status == "error" else score_tone(result.score)
+    unsupported = [say("dimension.unsupported")] if result.unsupported else []
+    reason = " ".join([*unsupported, result.reason or result.rule_reason])
+    return _text(say.result(result), _COLOURS[tone]), _shortened(reason)
 
 
 def _add_group(table: Table, group: Group) -> None:

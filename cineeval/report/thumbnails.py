@@ -10,6 +10,7 @@ from typing import Protocol
 
 from PIL import Image
 
+from cineeval.measure.analysis import Shot, Video
 from cineeval.score.result import Report, Retake
 
 # Together these keep a page's pictures to about a megabyte, however long the film.
@@ -17,6 +18,8 @@ MAX_STILLS = 300
 MAX_SIDE_PX = 640
 STILLS_AT_FULL_SIZE = 24
 JPEG_QUALITY = 72
+# About this many 16:9 pictures fit side by side across the timeline.
+STRIP_STILLS = 8
 
 
 class Still(Protocol):
@@ -37,8 +40,16 @@ def retake_time(report: Report, retake: Retake) -> float:
     return (retake.start_time + retake.end_time) / 2
 
 
+def strip_times(shot: Shot, video: Video) -> list[float]:
+    """The moments that fill a shot's place on the timeline: its key frame, or several if it is long."""
+    count = round(STRIP_STILLS * shot.duration / video.duration) if video.duration else 1
+    if count <= 1:
+        return [shot.key_time]
+    return [shot.start_time + shot.duration * (index + 0.5) / count for index in range(count)]
+
+
 def wanted_times(report: Report) -> list[float]:
-    """The moments that the page has a use for, in seconds: shots first, then retakes, then evidence."""
+    """The moments that the page has a use for, in seconds: the most needed MAX_STILLS, in order."""
     if report.analysis is None:
         return []
     shots = report.analysis.shots
@@ -46,6 +57,7 @@ def wanted_times(report: Report) -> list[float]:
         *(shot.key_time for shot in shots[:: ceil(len(shots) / MAX_STILLS)]),
         *(retake_time(report, retake) for retake in report.retakes),
         *(item.time for result in report.dimensions.values() for item in result.evidence),
+        *(time_s for shot in shots for time_s in strip_times(shot, report.analysis.video)),
     ]
     return sorted(list(dict.fromkeys(times))[:MAX_STILLS])
 

@@ -93,18 +93,20 @@ def _scripted_spans(plan: list[PlannedShot], analysis: Analysis) -> dict[int, Sp
 
 
 def _inferred_spans(alignment: list[PlanMatch], analysis: Analysis) -> dict[int, Span]:
-    """Each planned shot over what stands for it, all squeezed to make room for those that are missing."""
-    spans = {}
-    reached_s = 0.0
+    """Each planned shot over what stands for it. One that is missing shares its neighbour's room."""
+    rooms: list[tuple[Span, list[int]]] = []
+    leading: list[int] = []
     for match in alignment:
-        found = _detected_span(match, analysis)
-        length_s = found[1] - found[0] if found else analysis.rhythm.mean * len(match.planned)
-        for index, number in enumerate(match.planned):
-            each_s = length_s / len(match.planned)
-            spans[number] = (reached_s + index * each_s, reached_s + (index + 1) * each_s)
-        reached_s += length_s
-    scale = analysis.video.duration / reached_s if reached_s else 1.0
-    return {number: (start * scale, end * scale) for number, (start, end) in spans.items()}
+        if found := _detected_span(match, analysis):
+            rooms.append((found, [*([] if rooms else leading), *match.planned]))
+        else:
+            (rooms[-1][1] if rooms else leading).extend(match.planned)
+    spans = {}
+    for (start_s, end_s), numbers in rooms:
+        for index, number in enumerate(numbers):
+            each_s = (end_s - start_s) / len(numbers)
+            spans[number] = (start_s + index * each_s, start_s + (index + 1) * each_s)
+    return spans
 
 
 def _ticks(length_s: float, most: int) -> list[float]:

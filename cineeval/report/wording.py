@@ -9,6 +9,7 @@ from typing import Literal
 from cineeval.brief.model import PlannedShot
 from cineeval.measure.analysis import Camera, Defect, Shot
 from cineeval.phrases import clock, phrase
+from cineeval.score.gate import GATE_ITEMS
 from cineeval.score.result import DimensionResult, GateItem, Report, Retake
 from cineeval.score.verdict import show
 
@@ -125,6 +126,13 @@ class Wording:
             return lines
         scored = sum(result.status == "scored" for result in report.dimensions.values())
         lines = [self(f"explain.{report.status}", scored=scored, total=len(report.dimensions))]
+        parts = self.roles() or self.dimensions()
+        ranked = sorted((part.score, part.name) for part in parts if part.score is not None)
+        if report.status == "complete" and ranked and ranked[0][0] < ranked[-1][0]:
+            (low, worst), (high, best) = ranked[0], ranked[-1]
+            lines.append(
+                self("explain.extremes", best=best, high=score_text(high), worst=worst, low=score_text(low))
+            )
         if report.gate.failed_items:
             lines.append(self("explain.failed_items", items=join(map(self.name, report.gate.failed_items))))
         if errors := [key for key, result in report.dimensions.items() if result.status == "error"]:
@@ -133,6 +141,14 @@ class Wording:
 
     def check(self, passed: bool | None) -> str:
         return self("gate.not_assessed" if passed is None else "gate.passed" if passed else "gate.failed")
+
+    def has_gate(self) -> bool:
+        """The outline names the gate's items only if the rubric has one."""
+        report = self.report
+        return report.gate.passed is not None or all(item in report.outline.names for item in GATE_ITEMS)
+
+    def no_retakes(self) -> str:
+        return self("retake.none" if self.report.status == "complete" else "retake.none_measured")
 
     def gate_items(self) -> list[GateItem]:
         """A scores file names only the items that failed."""
@@ -160,6 +176,9 @@ class Wording:
 
     def _groups(self, members: dict[str, list[str]], means: dict[str, float | None]) -> list[Group]:
         report = self.report
+        # Without a judge few dimensions have a score, but the rule scores still say where the trouble is.
+        by_rule = report.status == "measured_only"
+        partial = "dimension.partial_rules" if by_rule else "dimension.partial"
         groups = []
         for key in {**members, **means}:
             results = {
@@ -167,13 +186,11 @@ class Wording:
             }
             score = means.get(key)
             counted = [result.score for result in results.values() if result.score is not None]
-            if report.status == "measured_only":
+            if by_rule:
                 counted = [result.rule_score for result in results.values() if result.rule_score is not None]
                 score = fmean(counted) if counted else None
             due = sum(result.status != "not_applicable" for result in results.values())
-            caveat = (
-                self("dimension.partial", scored=len(counted), total=due) if 0 < len(counted) < due else ""
-            )
+            caveat = self(partial, scored=len(counted), total=due) if 0 < len(counted) < due else ""
             groups.append(Group(key, self.name(key), score, results, caveat))
         return groups
 

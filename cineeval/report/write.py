@@ -14,7 +14,6 @@ from cineeval.report.markdown import render_markdown
 from cineeval.report.thumbnails import Still
 from cineeval.score.result import FORMAT, Report
 
-
 _Model = TypeVar("_Model", bound=BaseModel)
 
 

@@ -59,7 +59,7 @@ def report(status="complete", *, rubric="film", scores=(4, 3, 5, 2), lang="en", 
         dimensions,
         {key: Fraction(each.score) for key, each in dimensions.items() if each.score},
         weighting=choose_weights(loaded, category="apparel" if rubric == "product" else None),
-        gate=Gate(passed=not failed, failed_items=failed, items=items),
+        gate=Gate(passed=not failed, failed_items=failed, items=items) if loaded.gate else None,
         lang=lang,
         judged=status != "measured_only",
     )
