@@ -14,10 +14,10 @@ STEP_S = 0.005  # fine enough to tell a sound that is cut off from one that dies
 WINDOW_STEPS = 10  # silence and clipping are judged 50 ms at a time, which holds a cycle of the lowest tone
 SILENCE_RMS = 10 ** (-50 / 20)  # -50 dBFS: under the room tone of an ordinary mix
 AUDIBLE_RMS = 10 ** (-60 / 20)  # a track that never reaches -60 dBFS holds only dither and coding noise
-# Lossy coding ripples a clipped wave's flat top, so the ceiling is a band. The shoulder is the band below
-# it, in which an unclipped full-scale sine spends just as long.
-CEILING = 0.96
-SHOULDER = 0.84
+# AAC lowers a clipped wave's flat top to about 0.92 and ripples it, so the ceiling is all that lies above
+# this level. The shoulder is a band as wide below it.
+CEILING = 0.84
+SHOULDER = 0.68
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,8 @@ class Soundtrack:
     mono_power: NDArray[np.float32]  # mean square of the mono mix
     power: NDArray[np.float32]  # mean square of the loudest channel, which no phase can cancel
     treble_power: NDArray[np.float32]  # mean square of the mix's slope, in which attacks stand out
-    at_ceiling: NDArray[np.float32]  # share of samples, in the channel that has most
-    at_shoulder: NDArray[np.float32]  # share of samples, in that same channel
+    at_ceiling: NDArray[np.float32]  # share of the loudest channel's samples
+    at_shoulder: NDArray[np.float32]
 
 
 def listen(source: Source) -> Soundtrack | None:
@@ -85,11 +85,12 @@ def _add_block(envelope: NDArray[np.float32], block: Block) -> None:
 
     steps = first + filled
     mono, squares = block.mono(), np.square(block.samples)
+    powers = shares(squares)
+    loudest = powers.argmax(axis=0), np.arange(len(steps))
     envelope[0, steps] += shares(np.square(mono))
-    envelope[1, steps] += shares(squares).max(axis=0)
+    envelope[1, steps] += powers[loudest]
     envelope[2, steps] += shares(np.square(np.diff(mono, prepend=mono[:1])))
     if squares.max() >= SHOULDER**2:
-        ceiling, shoulder_or_more = shares(squares >= CEILING**2), shares(squares >= SHOULDER**2)
-        worst = (ceiling + shoulder_or_more).argmax(axis=0), np.arange(len(steps))
-        envelope[3, steps] += ceiling[worst]
-        envelope[4, steps] += shoulder_or_more[worst] - ceiling[worst]
+        at_ceiling = shares(squares >= CEILING**2)[loudest]
+        envelope[3, steps] += at_ceiling
+        envelope[4, steps] += shares(squares >= SHOULDER**2)[loudest] - at_ceiling

@@ -4,10 +4,19 @@ import numpy as np
 
 from cineeval.measure.analysis import Defect, Severity
 from cineeval.measure.defects._runs import runs
-from cineeval.measure.sound import AUDIBLE_RMS, STEP_S, WINDOW_STEPS, Soundtrack, window_means
+from cineeval.measure.sound import (
+    AUDIBLE_RMS,
+    CEILING,
+    SHOULDER,
+    STEP_S,
+    WINDOW_STEPS,
+    Soundtrack,
+    window_means,
+)
 
-CLIPPED_SHARE = 0.02  # of a window's samples; a limited master touches the ceiling far less often
-PILE_UP = 1.2  # samples at the ceiling for each on the shoulder; a full-scale sine gives 1
+# Unclipped sound grows rarer towards full scale. Clipping piles samples up there, above the shoulder's count.
+CLIPPED_SHARE = 0.03  # of a window's samples; fewer are a peak or two
+SINE_TOLERANCE = 0.07  # a pure tone also lingers at its peaks, in shares that its power predicts this closely
 CLIPPING_BRIDGE_S = 0.3  # loud syllables and beats this close together are one fault
 MAJOR_CLIPPING_S = 0.25  # of clipped windows; less is a single crack
 
@@ -25,7 +34,10 @@ def find_sound_defects(soundtrack: Soundtrack) -> list[Defect]:
 def _clipping(soundtrack: Soundtrack) -> list[Defect]:
     window_s, duration_s = WINDOW_STEPS * STEP_S, len(soundtrack.power) * STEP_S
     ceiling, shoulder = window_means(soundtrack.at_ceiling), window_means(soundtrack.at_shoulder)
-    clipped = (ceiling >= CLIPPED_SHARE) & (ceiling > PILE_UP * shoulder)
+    amplitude = np.clip(np.sqrt(2 * window_means(soundtrack.power)), CEILING, 1)
+    sine_ceiling, sine_above = (np.arccos(level / amplitude) * 2 / np.pi for level in (CEILING, SHOULDER))
+    is_sine = abs(ceiling - sine_ceiling) + abs(shoulder + sine_ceiling - sine_above) < SINE_TOLERANCE
+    clipped = (ceiling >= CLIPPED_SHARE) & (ceiling > shoulder) & ~is_sine
     return [
         Defect(
             "clipping",
