@@ -92,7 +92,7 @@ def _negated(text: str) -> bytearray:
 def _found(term: dict[str, Any], kind: str, text: str) -> Iterator[re.Match[str]]:
     for match in _any_of(term.get(kind, []), text).finditer(text):
         if kind != "alone" or (
-            lead_in("opens", text, match.start(), reach=6) and words("closes").match(text, match.end())
+            words("closes").match(text, match.end()) and lead_in("tag_opening", text, match.start(), reach=24)
         ):
             yield match
 
@@ -122,7 +122,7 @@ def _moves(text: str, zones: Zones) -> Iterator[Cue]:
         if kind == "labelled":
             by_camera = labelled and bool(lead_in("by_nobody", text, start))
         elif kind == "verbs":
-            by_camera = _camera_is_subject(text, start, labelled, last_end)
+            by_camera = _camera_is_subject(text, start, -negative_end, labelled, last_end)
         else:
             by_camera = labelled or kind == "anywhere" or zones.at(start) is None
         if by_camera:
@@ -136,9 +136,17 @@ def _moves(text: str, zones: Zones) -> Iterator[Cue]:
             )
 
 
-def _camera_is_subject(text: str, verb: int, labelled: bool, last_move_end: int) -> bool:
-    if subject := lead_in("by_camera", text, verb):
-        return not lead_in("facing_camera", text, subject.start(), reach=16)
+def _camera_is_subject(text: str, verb: int, verb_end: int, labelled: bool, last_move_end: int) -> bool:
+    subject = lead_in("by_camera", text, verb)
+    if subject and lead_in("facing_camera", text, subject.start(), reach=16):
+        return False
+    if subject and not any(mark in subject[0] for mark in ",:"):
+        return True
+    inflected = words("inflected").match(text, verb)
+    if (inflected or not labelled) and not words("move_ends").match(text, verb_end):
+        return False
+    if subject or (words("command").match(text, verb) and lead_in("no_subject", text, verb)):
+        return True
     sentence = _sentence_start(text, verb)
     cameras = [
         match.end()
@@ -147,14 +155,19 @@ def _camera_is_subject(text: str, verb: int, labelled: bool, last_move_end: int)
         and words("camera_acts").match(text, match.end())
     ]
     anchor = max([last_move_end, *cameras])
-    if labelled and lead_in("by_nobody", text, verb):
-        return not words("person").search(text, max(sentence, anchor), verb) or bool(
-            lead_in("clause_opening", text, verb)
+    if labelled:
+        if lead_in("clause_opening", text, verb):
+            return True
+        clause = max(sentence, anchor, text.rfind(",", sentence, verb))
+        return bool(
+            (not inflected or lead_in("by_nobody", text, verb))
+            and not words("person").search(text, clause, verb)
+            and not words("modifies_a_thing").match(text, verb_end)
         )
     return (
         sentence <= anchor <= verb
         and (not text[anchor:verb].strip() or bool(lead_in("joined", text, verb)))
-        and not words("other_subject").search(text, anchor, verb + 1)
+        and not words("other_subject").search(text, anchor, verb)
     )
 
 

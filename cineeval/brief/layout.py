@@ -10,6 +10,7 @@ from cineeval.brief.sections import module_named
 from cineeval.brief.vocabulary import fold, words
 
 _MAX_DEPTH = 12  # of nested JSON; real briefs stop at about 4
+_CLOSING_TAG = re.compile(r"</(\w{1,30})>")
 _CELL_EDGE = re.compile(r"[|｜\t]")
 
 
@@ -25,6 +26,7 @@ def json_document(text: str) -> Any:
 def as_labelled_lines(text: str) -> str:
     if (document := json_document(text)) is not None:
         return "\n".join(_json_sections(document))
+    text = _CLOSING_TAG.sub(lambda tag: "" if module_named(fold(tag[1])) else tag[0], text)
     lines: list[str] = []
     for is_table, group in groupby(text.split("\n"), key=lambda line: len(_cells(line)) > 1):
         rows = list(group)

@@ -38,11 +38,11 @@ def load_brief(path: Path) -> Brief:
 def parse_brief(text: str) -> Brief:
     """Read a brief in Chinese, English or both."""
     text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").strip()
-    if not text:
-        raise InputError("the brief is empty")
     if len(text) > MAX_BRIEF_BYTES:
         raise InputError(f"the brief is larger than the limit of {MAX_BRIEF_BYTES / 2**20:g} MB")
     written = as_labelled_lines(text)
+    if not written.strip():
+        raise InputError("the brief is empty")
     folded = hide_speech(fold(written))
     labels = find_headings(folded)
     entries = _script(folded, labels)

@@ -28,8 +28,6 @@ def find_runs(text: str) -> list[list[Entry]]:
         for entry in find(text):
             if runs and entry.number in (0, runs[-1][-1].number + 1):  # 0 is "the last shot"
                 runs[-1].append(replace(entry, number=runs[-1][-1].number + 1))
-            elif entry.number == 1 and runs and len(runs[-1]) == 1 and entry.start - runs[-1][0].body < 4:
-                continue
             elif entry.number == 1:
                 runs.append([entry])
         if runs := [run for run in runs if len(run) > 1 and not _only_mentioned(text, run)]:
@@ -45,7 +43,9 @@ def _only_mentioned(text: str, run: list[Entry]) -> bool:
 def _numbered(text: str) -> list[Entry]:
     entries = []
     for match in words("shot_marker").finditer(text):
-        number = 0 if match["last"] else to_int(next(filter(None, match.groups())))
+        if match["opener"] and entries:
+            continue
+        number = 0 if match["last"] else 1 if match["opener"] else to_int(next(filter(None, match.groups())))
         before = lead_in("timed_lead", text, match.start(), reach=40)
         entries.append(Entry(number, (before or match).start(), match.end()))
     return entries

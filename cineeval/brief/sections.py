@@ -3,6 +3,7 @@
 import re
 from bisect import bisect
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import get_args
 
@@ -41,6 +42,7 @@ class Section:
     end: int
 
 
+@cache
 def _names(*kinds: str, modules: tuple[Module, ...] = _MODULES) -> str:
     headings = table("headings")
     names = [name for module in modules for kind in kinds for name in headings["modules"][module][kind]]
@@ -99,7 +101,7 @@ def _without_overlaps(headings: list[Heading]) -> list[Heading]:
 
 
 def numbered_modules(text: str) -> list[Heading]:
-    """Modules marked by their number alone: ① to ⑦, or a list of seven that has a camera or an edit in place."""
+    """Modules marked by their number alone: ① to ⑦, or a list of seven whose fifth item is about editing."""
     items = list(words("list_item").finditer(text))
     circled = [item for item in items if item["circled"]]
     items = circled or items

@@ -1,0 +1,85 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from cineeval.brief.reader import MAX_BRIEF_BYTES, load_brief, parse_brief
+from cineeval.cli import main
+from cineeval.errors import InputError
+
+TEXT = "【场景】清晨的渔港，海面起了薄雾\n【摄影】镜头1：缓慢推近\n镜头2：固定机位\n【剪辑】硬切，共2个镜头"
+
+
+def saved(tmp_path, content):
+    path = tmp_path / "brief.txt"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+def test_encodings_and_crlf_read_alike(tmp_path, encoding):
+    assert load_brief(saved(tmp_path, TEXT.replace("\n", "\r\n").encode(encoding))) == parse_brief(TEXT)
+
+
+def test_full_width_reads_alike():
+    text = "Camera: slow pan left\nEditing: 3-4 shots, 12 seconds"
+    wide = "".join({" ": "\u3000", "\n": "\n"}.get(char) or chr(ord(char) + 0xFEE0) for char in text)
+    assert parse_brief(wide).expect == parse_brief(text).expect
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("", "empty"), (" \n\u3000", "empty"), ("{}", "empty"), ("a" * (MAX_BRIEF_BYTES + 1), "limit of 1 MB")],
+    ids=["no bytes", "spaces", "empty JSON", "too large"],
+)
+def test_refusal_names_the_file_and_cause(tmp_path, content, cause):
+    result = CliRunner().invoke(main, ["brief", str(saved(tmp_path, content))])
+    assert result.exit_code == 2
+    assert "brief.txt" in result.stderr
+    assert cause in result.stderr
+
+
+def test_command_shows_words_and_keeps_markup_as_text(tmp_path):
+    result = CliRunner().invoke(
+        main, ["brief", str(saved(tmp_path, "\ufeffScene: [bold]x\x1b[2J\nCamera: Slow dolly in"))]
+    )
+    assert '"Slow dolly in"' in result.stdout
+    assert "[bold]x" in result.stdout
+    assert "\x1b" not in result.stdout
+
+
+def test_corrected_reading_is_taken_as_it_stands(tmp_path):
+    printed = json.loads(CliRunner().invoke(main, ["brief", str(saved(tmp_path, TEXT)), "--json"]).stdout)
+    assert load_brief(saved(tmp_path, json.dumps(printed))) == parse_brief(TEXT)
+    printed["expect"]["moves"] = ["left"]
+    printed["plan"][0]["moves"] = ["left"]
+    path = saved(tmp_path, json.dumps(printed))
+    assert load_brief(path).expect.moves == load_brief(path).plan[0].moves == ["left"]
+    assert "set by hand" in CliRunner().invoke(main, ["brief", str(path)]).stdout
+
+
+@pytest.mark.parametrize(
+    ("change", "key"),
+    [
+        ({"expect": {"moves": ["zoom"]}}, "expect.moves.0"),
+        ({"expect": {"move": ["in"]}}, "expect.move"),
+        ({"expect": {"shots": [4, 2]}}, "expect.shots"),
+        ({"expect": {"duration": float("nan")}}, "expect.duration"),
+        ({"plan": [{"number": 2}]}, "plan.0.number"),
+        ({"plan": [{"number": 1, "start_time": 3, "end_time": 1}]}, "plan.0.end_time"),
+        ({"format": 99}, "newer version"),
+    ],
+)
+def test_mistake_in_a_reading_names_the_key(tmp_path, change, key):
+    with pytest.raises(InputError, match=key):
+        load_brief(saved(tmp_path, json.dumps(parse_brief(TEXT).model_dump() | change)))
+
+
+def test_reading_with_broken_json_is_not_read_as_prose(tmp_path):
+    with pytest.raises(InputError, match="line 1"):
+        load_brief(saved(tmp_path, '{"text": "a", "expect": {"moves": ["in",]}}'))
+
+
+def test_brief_written_in_json_is_read_as_a_brief(tmp_path):
+    brief = load_brief(saved(tmp_path, '{"format": "16:9", "text": "a cat", "camera": "tilt up"}'))
+    assert (brief.modules, brief.expect.moves) == ({"camera": "tilt up"}, ["up"])

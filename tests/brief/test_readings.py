@@ -1,0 +1,86 @@
+import json
+
+import pytest
+
+from cineeval.brief.model import MANY_SHOTS
+from cineeval.brief.reader import load_brief, parse_brief
+from tests.brief.cases import load_cases, reading
+
+
+@pytest.mark.parametrize(("text", "answer"), [pytest.param(*case, id=name) for name, *case in load_cases()])
+def test_case_reads_right(text, answer):
+    assert reading(parse_brief(text), answer) == answer
+
+
+def test_real_samples_read_right(shared):
+    for sample in json.loads((shared / "briefs/readings.json").read_text(encoding="utf-8")):
+        brief = parse_brief(sample["text"])
+        found = brief.expect.model_dump(mode="json") | {"modules": list(brief.modules)}
+        for field in ("modules", "moves", "transitions"):
+            found[field].sort()
+        assert {field: found[field] for field in sample["expect"]} == sample["expect"], sample["id"]
+
+
+def test_real_brief_makes_no_claim_on_the_whole_from_some_views(shared):
+    expect = load_brief(shared / "briefs/skvideo_bikes.match.txt").expect
+    assert (expect.moves, expect.shots, expect.duration, expect.silent) == ([], (6, 6), 10, True)
+
+
+def test_script_gives_each_shot_its_time_move_and_transition():
+    brief = parse_brief(
+        "Cool tones.\n"
+        "[00:00-00:03] Shot 1: A well. Slow push-in, then dissolve to\n"
+        "[00:03-00:05.5] Shot 2: a bucket by warm light. No zooms.\n"
+        "[00:05.5-01:02] Shot 3: Hard cut. The camera pans left.\n"
+    )
+    assert [(s.start_time, s.end_time, s.moves, s.transition, s.temperature) for s in brief.plan] == [
+        (0, 3, ["in"], None, "cool"),
+        (3, 5.5, [], "dissolve", "warm"),
+        (5.5, 62, ["left"], "cut", "cool"),
+    ]
+    assert brief.plan[0].speeds == {"in": "slow"}
+    assert brief.plan[1].text == "a bucket by warm light. No zooms."
+    assert brief.plan[1].forbidden_moves == ["in", "out"]
+    assert (brief.expect.forbidden_moves, brief.expect.duration) == ([], 62)
+    assert brief.expect.partial == ["in", "left"]
+
+
+def test_lengths_add_up_to_times():
+    plan = parse_brief("| 镜号 | 时长 | 画面 |\n|--|--|--|\n| 1 | 2秒 | 井 |\n| 2 | 3 | 桶 |").plan
+    assert [(shot.start_time, shot.end_time) for shot in plan] == [(0, 2), (2, 5)]
+
+
+def test_modules_that_each_go_through_the_shots_make_one_plan():
+    brief = parse_brief(
+        "【叙事】镜头1：开门。镜头2：关门。\n【摄影】镜头1：推近。镜头2：固定。\n【声音】风声"
+    )
+    assert [shot.moves for shot in brief.plan] == [["in"], ["static"]]
+    assert "开门" in brief.plan[0].text
+    assert list(brief.modules) == ["narrative", "camera", "sound"]
+
+
+def test_labels_inside_a_script_are_not_modules():
+    brief = parse_brief(
+        "[Style]: grainy\n\nShot 1: Dawn\nScene: a pier\nCharacter: a diver\n\n"
+        "Shot 2: Noon\nScene: a reef\nAction: she dives\nCamera: static\n\n[Extras]: shallow focus"
+    )
+    assert brief.modules == {}
+    assert [(shot.moves, shot.depth) for shot in brief.plan] == [([], "shallow"), (["static"], "shallow")]
+
+
+def test_unknown_headings_lose_no_text():
+    brief = parse_brief(
+        "For Friday\n## Scene\na pier\n## Props\na net\n## Camera\nLens: 35mm\nNotes: no logos"
+    )
+    assert brief.modules == {"scene": "a pier", "camera": "Lens: 35mm"}
+    assert brief.unmarked == "For Friday\n## Props\na net\nNotes: no logos"
+
+
+def test_sources_quote_the_words_as_written():
+    brief = parse_brief("至少５個鏡頭，鏡頭緩緩推近。Shallow Focus")
+    assert brief.expect.shots == (5, MANY_SHOTS)
+    assert {(source.field, source.value, source.words) for source in brief.sources} == {
+        ("shots", "5+", "至少５個鏡頭"),
+        ("moves", "in", "緩緩推近"),
+        ("depth", "shallow", "Shallow Focus"),
+    }
