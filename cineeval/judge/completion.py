@@ -37,7 +37,10 @@ def read_completion(chunks: Sequence[object], headers: Mapping[str, str], *, str
         finish_reason=finish_reason.lower(),
         prompt_tokens=prompt_tokens,
         cached_tokens=min(prompt_tokens, _count(usage, "prompt_tokens_details", "cached_tokens")),
-        completion_tokens=_count(usage, "completion_tokens"),
+        # Some servers bill for reasoning, and count it only in the total.
+        completion_tokens=max(
+            _count(usage, "completion_tokens"), _count(usage, "total_tokens") - prompt_tokens
+        ),
     )
 
 

@@ -40,6 +40,7 @@ _CAUSES: list[tuple[Cause, tuple[int, ...], str]] = [
         (400, 422),
         r"too long|(request|payload|body).{0,20}(too large|size)|max bytes|token count",
     ),
+    ("too_large", (400, 422), r"image.{0,40}(dimensions|pixels|resolution|file size|\d ?MB\b)"),
     ("refused", (403, 451), ""),
     ("server_error", (408, 409, *range(500, 600)), ""),
 ]

@@ -70,7 +70,7 @@ class JudgeSettings:
     input_price: float | None = None  # all three for a million tokens
     cached_price: float | None = None  # else the input price
     output_price: float | None = None
-    max_reply_tokens: int = 2048
+    max_reply_tokens: int = 4096  # mostly room for reasoning
     deadline_seconds: float = 300.0  # for one request, from sending to the last byte
     retry_seconds: float = 75.0  # per-minute limits lift within this
     stream: bool = False  # stream even where the server does not insist
@@ -98,7 +98,7 @@ class JudgeSettings:
         model = self.audio_model if audio else self.model
         if not model:
             raise InputError("no audio model was named" if audio else "no model was named")
-        url = (self.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL).strip()
+        url = _base(self.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL)
         key = (self.api_key or os.environ.get("OPENAI_API_KEY", "")).strip() or None
         origin = _origin(url)
         if not audio:
@@ -106,7 +106,7 @@ class JudgeSettings:
         if not self.audio_base_url:
             # The variable may be left over from another provider, so it needs an address of its own.
             return Endpoint(model, url, self.audio_api_key or key)
-        audio_url = self.audio_base_url.strip()
+        audio_url = _base(self.audio_base_url)
         audio_key = (self.audio_api_key or os.environ.get("CINEEVAL_AUDIO_API_KEY", "")).strip() or None
         foreign = _origin(audio_url) != origin
         return Endpoint(model, audio_url, audio_key if foreign else audio_key or key, foreign)
@@ -136,6 +136,11 @@ class JudgeSettings:
         ) / 1e6
 
 
+def _base(url: str) -> str:
+    """Providers' examples show the whole address of the call, and people paste that."""
+    return url.strip().rstrip("/").removesuffix("/chat/completions")
+
+
 def _origin(url: str) -> str:
     # The address is not echoed: it may hold a password, or be a key pasted in the wrong place.
     refusal = InputError("a base URL must look like https://HOST/v1 or http://127.0.0.1:8080/v1")
@@ -144,7 +149,7 @@ def _origin(url: str) -> str:
         port = parts.port
     except ValueError:
         raise refusal from None
-    if parts.scheme not in ("http", "https") or not parts.hostname or not url.isprintable():
+    if parts.scheme not in ("http", "https") or not parts.hostname or not url.isprintable() or " " in url:
         raise refusal
     host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
     usual_port = port in (None, {"http": 80, "https": 443}[parts.scheme])

@@ -2,11 +2,11 @@
 
 import asyncio
 import functools
-import json
 
 import httpx2
 import openai
 
+from cineeval.errors import InputError
 from cineeval.judge.completion import Completion, read_completion
 from cineeval.judge.faults import Fault, http_fault
 from cineeval.judge.schemas import Json
@@ -21,13 +21,18 @@ _tls_context = functools.cache(httpx2.create_ssl_context)  # reading the certifi
 class Connection:
     def __init__(self, endpoint: Endpoint, deadline_seconds: float) -> None:
         self._deadline_seconds = deadline_seconds
-        self._client = openai.AsyncOpenAI(
-            base_url=endpoint.url,
-            api_key=endpoint.key or "none",  # given no key, the client would take OPENAI_API_KEY
-            max_retries=0,
-            timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
-            http_client=openai.DefaultAsyncHttpxClient(verify=_tls_context()),
-        )
+        try:
+            self._client = openai.AsyncOpenAI(
+                base_url=endpoint.url,
+                api_key=endpoint.key or "none",  # given no key, the client would take OPENAI_API_KEY
+                max_retries=0,
+                timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
+                http_client=openai.DefaultAsyncHttpxClient(verify=_tls_context()),
+            )
+        except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
+            # An address that is no host name, a SOCKS proxy without its package, missing certificates.
+            advice = "Check the base URL, and the proxy and certificate variables"
+            raise InputError(f"{endpoint.origin}: cannot be called ({error}). {advice}") from None
         self._headers: dict[str, str | openai.Omit] = {}
         if endpoint.foreign:
             # The client adds headers from OPENAI_ORG_ID and OPENAI_CUSTOM_HEADERS, which may hold a key.
@@ -53,7 +58,7 @@ class Connection:
             raise Fault("server_error", f"the connection was lost ({type(reason).__name__})") from None
         except openai.APIError as error:  # sent in the middle of a stream
             raise http_fault(200, error.body, {}) from None
-        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
+        except (ValueError, RecursionError):
             raise Fault("invalid_reply", "the response is not JSON, but a web page or cut short") from None
 
     async def close(self) -> None:

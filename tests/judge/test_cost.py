@@ -154,6 +154,13 @@ def test_usage_is_priced_with_cached_tokens_at_their_own_price():
     assert ask_script(None, *questions(2), **prices).usage.cost == 0
 
 
+def test_reasoning_that_shows_only_in_the_total_is_counted():
+    usage = {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1700}
+    assert (
+        ask_script(lambda request: completion(request.answer(), usage=usage)).usage.completion_tokens == 700
+    )
+
+
 def test_repeats_give_a_median_and_a_spread_and_build_on_the_cache():
     assert ask_script(lambda request: request.answer(score=5)).result.spread is None
     run = ask_script(lambda r: r.answer(score=[2, 3][r.number], analysis=str(r.number)), repeats=3)

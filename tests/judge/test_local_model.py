@@ -58,7 +58,8 @@ def llama(request, tmp_path):
                 os.killpg(process.pid, signal.SIGKILL)
 
 
-def test_the_local_model_completes_an_evaluation_reusing_frames_and_a_rerun_is_free(llama, shared):
+def test_the_local_model_completes_an_evaluation_reusing_frames_and_a_rerun_is_free(llama, request):
+    shared = request.getfixturevalue("shared")  # as an argument, it would skip before `llama` could warn
     reused, first_askings = [], []
 
     def relay(request):

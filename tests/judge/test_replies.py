@@ -45,6 +45,7 @@ INVALID = {
     "score true": (FOUR_KEYS | {"score": True}, "invalid_reply"),
     "score NaN": (FOUR_KEYS | {"score": float("nan")}, "invalid_reply"),
     "null for no reason": (FOUR_KEYS | {"score": None}, "invalid_reply"),
+    "half a character": (json.dumps(FOUR_KEYS | {"analysis": "\ud83d"}), "invalid_reply"),
     "prose": ("I would give it a 4.", "invalid_reply"),
     "empty": ("", "invalid_reply"),
     "null content": (completion(None), "invalid_reply"),

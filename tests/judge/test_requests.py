@@ -121,6 +121,12 @@ def test_frames_are_thinned_evenly_to_the_servers_limit(message):
     assert ask_script(None, *questions(3, frames=10)).results == run.results
 
 
+def test_a_picture_that_is_too_big_does_not_cost_other_calls_their_frames():
+    script = refusing("Question 0", "The image exceeds the maximum of 2000 pixels on 1 side")
+    run = ask_script(script, *questions(2))
+    assert (run.results[0].cause, len(run.requests[-1].images)) == ("too_large", 3)
+
+
 def test_a_frame_that_was_thinned_out_cannot_be_cited():
     limit = capped(2, "At most 2 image(s) may be provided in one request.")
     assert ask_script(lambda request: limit(request) or request.answer(time=1.5)).result.unsupported

@@ -68,6 +68,18 @@ def test_bad_settings_are_refused(fields, cause):
         JudgeSettings(**fields)
 
 
+def test_the_whole_address_of_the_call_serves_as_a_base_url():
+    with ScriptedJudge() as server:
+        assert ask(f" {server.url}/chat/completions/").result.score == 4
+
+
+def test_a_proxy_setting_that_the_client_cannot_use_is_one_message(monkeypatch):
+    with ScriptedJudge() as server:
+        monkeypatch.setenv("all_proxy", server.url.replace("http", "socks"))
+        with pytest.raises(InputError, match=r"cannot be called .* proxy"):
+            ask(server.url)
+
+
 def test_settings_travel_between_processes_and_do_not_print_keys():
     settings = JudgeSettings(model="m", api_key="secret", audio_api_key="secret")
     assert pickle.loads(pickle.dumps(settings)) == settings
