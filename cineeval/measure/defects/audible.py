@@ -3,7 +3,7 @@
 import numpy as np
 
 from cineeval.measure.analysis import Defect, Severity
-from cineeval.measure.defects._runs import runs
+from cineeval.measure.defects.series import runs
 from cineeval.measure.sound import (
     AUDIBLE_RMS,
     CEILING,
