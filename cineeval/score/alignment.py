@@ -40,13 +40,15 @@ def align(plan: Sequence[PlannedShot], shots: Sequence[Shot]) -> list[PlanMatch]
 
 
 def planned_spans(plan: Sequence[PlannedShot], duration_s: float | None = None) -> list[Span | None]:
-    """Each shot's planned time, where it has one; stretched to `duration_s` if the plan's end is known."""
-    starts = [plan[0].start_time or 0.0]
-    starts += [after.start_time or before.end_time for before, after in pairwise(plan)]  # type: ignore[misc]
+    """Each shot's planned time, where it has one. With `duration_s`, the plan is made to end there."""
+    first_s = plan[0].start_time or 0.0
+    starts = [first_s, *(after.start_time or before.end_time for before, after in pairwise(plan))]
     ends = [shot.end_time or start for shot, start in zip(plan, [*starts[1:], None], strict=True)]
     origin_s, scale = 0.0, 1.0
-    if duration_s and ends[-1] and ends[-1] > starts[0]:
-        origin_s, scale = starts[0], duration_s / (ends[-1] - starts[0])
+    if ends[-1] is None:
+        ends[-1] = duration_s if len(plan) > 1 else None
+    elif duration_s and ends[-1] > first_s:
+        origin_s, scale = first_s, duration_s / (ends[-1] - first_s)
     return [
         ((start - origin_s) * scale, (end - origin_s) * scale)
         if start is not None and end is not None and end > start

@@ -59,7 +59,7 @@ def choose_weights(
 
 
 def _check_unit(own: Mapping[str, Decimal], weights: Mapping[str, Decimal]) -> None:
-    """Refuse 0.5 among percentages, or 50 among shares: it would all but erase the rest, or be erased."""
+    """Refuse 0.5 among percentages, or 50 among shares: it would vanish, or erase the rest."""
     kept = [weight for name, weight in weights.items() if weight and name not in own]
     for name, weight in own.items():
         if weight and kept and not min(kept) / 10 < weight < max(kept) * 10:

@@ -25,11 +25,11 @@ def transition_checks(comparison: Comparison) -> Iterator[Check]:
         yield _uncut(comparison)
         return
     edges = [fade.type for fade in analysis.edge_fades]
-    for kind in expect.edge_fades:
-        number = 1 if kind == "fade_in" else len(analysis.shots)
-        asked = comparison.term("transition", kind)
-        found = asked if kind in edges else comparison.say(f"editing.no_{kind}")
-        yield Check(MET if kind in edges else OPPOSITE, asked, found, comparison.span_of([number]), [number])
+    for edge in expect.edge_fades:
+        number = 1 if edge == "fade_in" else len(analysis.shots)
+        asked = comparison.term("transition", edge)
+        found = asked if edge in edges else comparison.say(f"editing.no_{edge}")
+        yield Check(MET if edge in edges else OPPOSITE, asked, found, comparison.span_of([number]), [number])
 
     own = {
         delivery.numbers[0]: delivery.planned[0].transition

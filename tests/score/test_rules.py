@@ -1,0 +1,244 @@
+from fractions import Fraction
+from typing import get_args
+
+import pytest
+
+from cineeval.brief.model import MANY_SHOTS
+from cineeval.measure.analysis import Continuity, EdgeFade
+from cineeval.rubric.schema import RuleName
+from cineeval.score.comparison import Comparison
+from cineeval.score.rules import RULES, apply_rule
+from tests.builders import analysis, brief, defect, shot, shots
+
+
+def rule(name, video, asked=None, span=None, lang="en"):
+    return apply_rule(name, Comparison(video, asked or brief(), lang), span)
+
+
+def told(result):
+    return [(retake.shot, retake.asked, retake.found) for retake in result.retakes]
+
+
+def test_every_rule_that_a_rubric_may_name_exists():
+    assert set(RULES) == set(get_args(RuleName))
+
+
+@pytest.mark.parametrize("name", ["camera", "focus", "light", "color", "transitions", "pace", "shot_count"])
+def test_nothing_asked_gives_no_score(name):
+    result = rule(name, analysis(shots(2, 2)))
+    assert (result.score, result.retakes) == (None, ())
+
+
+@pytest.mark.parametrize(
+    ("asked", "found", "score"),
+    [
+        ({"moves": ["in"]}, {"move": "in"}, 5),
+        ({"moves": ["in"]}, {"moves": ["left", "in"]}, 4),
+        ({"moves": ["in", "left"]}, {"moves": ["left", "in"]}, 5),
+        ({"moves": ["in"]}, {"move": "static"}, 2),
+        ({"moves": ["in"]}, {"move": "out"}, 1),
+        ({"moves": ["in", "up"]}, {"move": "in"}, Fraction(7, 2)),
+        ({"moves": ["in"], "speeds": {"in": "slow"}}, {"move": "in", "speed": "very_slow"}, 5),
+        ({"moves": ["in"], "speeds": {"in": "slow"}}, {"move": "in", "speed": "fast"}, 3),
+        ({"moves": ["static"]}, {"move": "static"}, 5),
+        ({"moves": ["static"]}, {"move": "handheld"}, 2),
+        ({"moves": ["static"]}, {"move": "left"}, 1),
+        ({"moves": ["static", "left"]}, {"move": "left"}, 5),
+        ({"moves": ["left", "right"]}, {"move": "static"}, None),
+        ({"moves": ["in"]}, {"move": "unknown"}, None),
+        ({"moves": ["orbit", "follow"]}, {"move": "static"}, None),
+        ({"moves": ["orbit", "in"]}, {"moves": ["left", "in"]}, 5),
+        ({"forbidden_moves": ["in"]}, {"move": "in"}, 1),
+        ({"forbidden_moves": ["in"]}, {"move": "left"}, None),
+    ],
+)
+def test_camera(asked, found, score):
+    result = rule("camera", analysis([shot(**found)]), brief(**asked))
+    assert result.score == score
+    assert bool(result.retakes) == (score not in (5, None))
+
+
+def test_without_a_plan_one_shot_may_deliver_a_move():
+    video = analysis([shot(0, 2), shot(2, 4, move="in"), shot(4, 6, move="unknown")])
+    assert rule("camera", video, brief(moves=["in"])).score == 5
+    assert rule("camera", video, brief(moves=["in"]), span=(0, 2)).score is None
+    missed = rule("camera", video, brief(moves=["up"]))
+    assert (missed.score, missed.retakes[0].shot) == (2, None)
+
+
+def test_with_a_plan_each_move_must_be_in_its_own_shot():
+    video = analysis([shot(0, 4, move="in"), shot(4, 8)])
+    asked = brief(plan=[{}, {"moves": ["in"], "speeds": {"in": "slow"}}])
+    result = rule("camera", video, asked)
+    assert told(result) == [(2, "a slow push-in", "the camera is static")]
+    assert (result.score, result.retakes[0].start_time, result.retakes[0].end_time) == (2, 4, 8)
+    assert told(rule("camera", video, asked, lang="zh")) == [(2, "缓慢推近", "机位固定不动")]
+    assert rule("camera", video, asked, span=(0, 4)).score is None
+
+
+def test_the_move_of_a_missing_shot_counts_against_the_score():
+    asked = brief(plan=[{"moves": ["left"]}, {"moves": ["left"]}, {"moves": ["in"]}])
+    assert rule("camera", analysis(shots(2, 2, move="left")), asked).score == 4
+
+
+@pytest.mark.parametrize(
+    ("asked", "ratio", "score"),
+    [
+        *[("warm", ratio, score) for ratio, score in ((1.5, 5), (1.27, 4), (1.15, 3), (1.0, 2), (0.7, 1))],
+        *[("cool", ratio, score) for ratio, score in ((0.7, 5), (0.83, 4), (1.1, 2), (1.5, 1))],
+        *[("neutral", ratio, score) for ratio, score in ((1.0, 5), (1.35, 4), (2.0, 2))],
+    ],
+)
+def test_temperature(asked, ratio, score):
+    assert rule("color", analysis([shot(red_blue=ratio)]), brief(temperature=asked)).score == score
+
+
+@pytest.mark.parametrize(("brightness", "score"), [(0.2, 5), (0.42, 4), (0.48, 3), (0.58, 2), (0.8, 1)])
+def test_low_key(brightness, score):
+    assert rule("light", analysis([shot(brightness=brightness)]), brief(key="low")).score == score
+
+
+def test_light_is_weighted_by_time_and_names_the_shot():
+    video = analysis([shot(0, 2, brightness=0.2), shot(2, 3, brightness=0.8)])
+    result = rule("light", video, brief(key="low"))
+    assert (result.score, told(result)) == (Fraction(11, 3), [(2, "low key", "high key")])
+
+
+def test_a_miss_in_every_shot_is_one_retake():
+    result = rule("color", analysis(shots(1, 1, 1, red_blue=0.5)), brief(temperature="warm"))
+    assert told(result) == [(None, "warm", "cool (all 3 shots)")]
+
+
+def test_a_look_asked_of_some_shots_does_not_bind_the_others():
+    video = analysis([shot(0, 2, red_blue=0.5), shot(2, 4, red_blue=2)])
+    assert rule("color", video, brief(plan=[{}, {"temperature": "warm"}])).score == 5
+    assert rule("color", video, brief(plan=[{"temperature": "warm"}, {}])).score == 1
+    assert rule("color", video, brief(temperature="warm", partial=["temperature"])).score == 5
+
+
+@pytest.mark.parametrize(
+    ("asked", "found", "score"),
+    [
+        ({"depth": "shallow"}, {"depth": "shallow"}, 5),
+        ({"depth": "shallow"}, {"depth": "deep"}, 1),
+        ({"depth": "shallow"}, {"depth": None}, None),
+        ({"rack_focus": True}, {"rack": True}, 5),
+        ({"rack_focus": True}, {"rack": False}, 2),
+        ({"rack_focus": True}, {"depth": None}, None),
+    ],
+)
+def test_focus(asked, found, score):
+    assert rule("focus", analysis([shot(**found)]), brief(**asked)).score == score
+
+
+def test_transitions_score_the_share_that_match():
+    video = analysis(shots(2, 2, 2, 2), transitions=["cut", "dissolve", "cut"])
+    result = rule("transitions", video, brief(transitions=["cut"]))
+    assert (result.score, told(result)) == (Fraction(11, 3), [(3, "entry by hard cut", "dissolve")])
+    assert rule("transitions", video, brief(transitions=["cut", "dissolve"])).score == 5
+    assert rule("transitions", video, brief(plan=[{}, {}, {"transition": "dissolve"}, {}])).score == 5
+    assert rule("transitions", video, brief(plan=[{}, {"transition": "dissolve"}, {}, {}])).score == 1
+
+
+def test_a_kind_that_never_appears_is_a_retake_but_changes_no_share():
+    result = rule("transitions", analysis(shots(2, 2)), brief(transitions=["cut", "dissolve"]))
+    assert (result.score, told(result)) == (5, [(None, "at least one dissolve", "none")])
+
+
+def test_an_opening_fade_says_nothing_about_the_cuts():
+    asked = brief(transitions=["fade"], edge_fades=["fade_in"], shots=(2, 2))
+    assert (
+        rule("transitions", analysis(shots(2, 2), edge_fades=[EdgeFade("fade_in", 0, 1)]), asked).score == 5
+    )
+    assert rule("transitions", analysis(shots(2, 2)), asked).score == 1
+
+
+@pytest.mark.parametrize("name", ["transitions", "pace"])
+@pytest.mark.parametrize("asked", [{"shots": (3, 3)}, {"transitions": ["dissolve"]}, {"pace": "fast"}])
+def test_cuts_asked_and_none_found_is_the_lowest_score(name, asked):
+    assert rule(name, analysis(), brief(**asked)).score == 1
+
+
+@pytest.mark.parametrize(
+    ("asked", "durations", "score"),
+    [
+        ("fast", (1, 1, 1), 5),
+        ("fast", (2.2, 2.2), 4),
+        ("fast", (0.3, 0.3, 3), 4),
+        ("fast", (4, 4), 3),
+        ("fast", (8, 8), 1),
+        ("slow", (1, 1), 1),
+        ("long_take", (8,), 5),
+        ("long_take", (3, 3), 1),
+        ("variable", (1, 1, 6), 5),
+        ("variable", (2, 2, 2), 2),
+    ],
+)
+def test_pace(asked, durations, score):
+    assert rule("pace", analysis(shots(*durations)), brief(pace=asked)).score == score
+
+
+@pytest.mark.parametrize(
+    ("asked", "score"),
+    [
+        ((6, 6), 5),
+        ((4, 8), 5),
+        ((3, MANY_SHOTS), 5),
+        ((7, 9), 4),
+        ((3, 4), 3),
+        ((9, 9), 2),
+        ((2, 2), 2),
+        ((1, 1), 1),
+    ],
+)
+def test_shot_count(asked, score):
+    assert rule("shot_count", analysis(shots(*[1] * 6)), brief(shots=asked)).score == score
+
+
+@pytest.mark.parametrize(
+    ("pairs", "score"),
+    # Each letter is a pair: Fine, a new Scene, a Colour jump, a jump in colour and Exposure.
+    [
+        ("FF", 5),
+        ("SSS", 5),
+        ("C", 4),
+        ("CCF", 4),
+        ("EFF", 3),
+        ("CCCFFF", 3),
+        ("CCCFF", 2),
+        ("EEE", 2),
+        ("", None),
+    ],
+)
+def test_continuity(pairs, score):
+    measured = [
+        Continuity((index, index + 1), 0.9 if kind == "F" else 0.2, 0.3 if kind in "ES" else 0.0, kind != "S")
+        for index, kind in enumerate(pairs)
+    ]
+    result = rule("continuity", analysis(shots(*[1] * (len(pairs) + 1)), color_continuity=measured))
+    assert result.score == score
+    assert len(result.retakes) == pairs.count("C") + pairs.count("E")
+
+
+def test_each_further_fault_lowers_stability():
+    def stability(*severities):
+        faults = [defect("glitch", severity=severity) for severity in severities]
+        return rule("stability", analysis(defects=faults)).score
+
+    assert [stability(), stability("minor"), stability("major")] == [5, 4, 2]
+    assert 1 < stability(*["major"] * 7, "minor") < stability(*["major"] * 7)
+
+
+def test_stability_ignores_sound_what_was_asked_and_other_segments():
+    video = analysis([shot(0, 8)], defects=[defect("clipping"), defect("jitter"), defect("freeze", 5, 6)])
+    assert rule("stability", video, brief(moves=["handheld"], effects=["freeze"])).score == 5
+    assert rule("stability", video, brief(moves=["handheld"]), span=(0, 4)).score == 5
+    assert rule("stability", video, brief(moves=["handheld"])).score == 2
+
+
+@pytest.mark.parametrize(
+    ("asked", "score"),
+    [({"shots": (2, 2)}, 5), ({"transitions": ["cut"]}, 5), ({}, 4), ({"shots": (1, 1)}, 2)],
+)
+def test_a_cut_is_a_fault_of_stability_only_if_unasked(asked, score):
+    assert rule("stability", analysis(shots(2, 2)), brief(**asked)).score == score
