@@ -65,7 +65,7 @@ def _check_unit(own: Mapping[str, Decimal], weights: Mapping[str, Decimal]) -> N
         if weight and kept and not min(kept) / 10 < weight < max(kept) * 10:
             shown = ", ".join(f"{key} {value}" for key, value in weights.items())
             raise InputError(
-                f"--custom-weights: {name}: {float(weight):g} is on another scale than the category's weights "
+                f"--custom-weights: {name}: {float(weight):g} is on another scale than the category's "
                 f"({shown}); use that scale, or give them all"
             )
 

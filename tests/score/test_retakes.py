@@ -31,7 +31,7 @@ def test_worst_first_and_nothing_twice():
     assert [(each.asked, each.found, each.source) for each in found] == [
         ("4 shots", "one shot, with no cut", "mismatch"),
         ("a clean picture", "major freeze", "defect"),
-        ("warm", "neutral, a near miss", "mismatch"),
+        ("warm colour", "neutral colour, close to warm colour", "mismatch"),
     ]
     assert all(0 < each.severity <= 1 for each in found)
 

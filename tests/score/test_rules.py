@@ -106,7 +106,7 @@ def test_light_is_weighted_by_time_and_names_the_shot():
 
 def test_a_miss_in_every_shot_is_one_retake():
     result = rule("color", analysis(shots(1, 1, 1, red_blue=0.5)), brief(temperature="warm"))
-    assert told(result) == [(None, "warm", "cool (all 3 shots)")]
+    assert told(result) == [(None, "warm colour", "cool colour (all 3 shots)")]
 
 
 def test_a_look_asked_of_some_shots_does_not_bind_the_others():
@@ -134,7 +134,7 @@ def test_focus(asked, found, score):
 def test_transitions_score_the_share_that_match():
     video = analysis(shots(2, 2, 2, 2), transitions=["cut", "dissolve", "cut"])
     result = rule("transitions", video, brief(transitions=["cut"]))
-    assert (result.score, told(result)) == (Fraction(11, 3), [(3, "entry by hard cut", "dissolve")])
+    assert (result.score, told(result)) == (Fraction(11, 3), [(3, "a hard cut between shots", "dissolve")])
     assert rule("transitions", video, brief(transitions=["cut", "dissolve"])).score == 5
     assert rule("transitions", video, brief(plan=[{}, {}, {"transition": "dissolve"}, {}])).score == 5
     assert rule("transitions", video, brief(plan=[{}, {"transition": "dissolve"}, {}, {}])).score == 1

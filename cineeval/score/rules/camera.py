@@ -52,8 +52,10 @@ def _check(
     asked = _name_asked(comparison, look, move)
     shots = {number: comparison.shot(number) for number in numbers}
     speed = look.speeds.get(move)
+    # An orbit or a follow reads as a pan, so in the shot that it was asked of, a stronger pan is no fault.
+    pans = ["left", "right"] if len(shots) == 1 and set(together) & set(_UNMEASURABLE) else []
     marks = {
-        number: _mark(shot.camera, move, speed, together)
+        number: _mark(shot.camera, move, speed, [*together, *pans])
         for number, shot in shots.items()
         if shot.camera.move != "unknown"
     }
@@ -87,7 +89,7 @@ def _mark(camera: Camera, move: str, speed: str | None, together: Sequence[str])
         return OPPOSITE if _REVERSE.get(move) in (camera.move, *camera.moves) else ABSENT
     if move == "handheld":
         return MET
-    leads = camera.move in (*together, "handheld") or any(other in together for other in _UNMEASURABLE)
+    leads = camera.move in (*together, "handheld")
     speed_mark = _SPEED_MARKS[speed].get(camera.speed_class or "", MET) if speed else MET
     return min(MET if leads else NEAR, speed_mark)
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from statistics import median_low
 from typing import Literal
 
 from cineeval.score.alignment import Span
@@ -13,9 +14,10 @@ from cineeval.score.result import Retake
 # The method's anchors, as marks for a single check.
 MET, NEAR, PARTLY, ABSENT, OPPOSITE = 5, 4, 3, 2, 1
 
-# A request of the whole video that more shots than this miss is one retake, not one for each.
+# A request of the whole video that all shots miss, or more than this, is one retake and not one for each.
 _MAX_SEPARATE_RETAKES = 3
 _MAX_CHECKS_IN_REASON = 4
+_LEAD_IN_S = 0.5  # either side of an instant such as a cut, so that there is something to play
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ def retake_for(check: Check, comparison: Comparison) -> Retake:
     start_s, end_s = check.span
     share = (end_s - start_s) / (comparison.whole[1] or 1)
     severity = (MET - (check.mark or MET) + min(share, 1) * 0.9) / MET
+    if start_s == end_s:
+        start_s, end_s = max(start_s - _LEAD_IN_S, 0), min(end_s + _LEAD_IN_S, comparison.whole[1])
     numbers = check.numbers or comparison.numbers
     return Retake(
         shot=numbers[0] if len(numbers) == 1 else None,
@@ -82,24 +86,22 @@ def _gather(checks: Sequence[Check], comparison: Comparison) -> list[Check]:
     for check in checks:
         if check.scope == "general":
             alike[check.asked, None if check.mark is None else check.mark == MET].append(check)
-    for (_, met), group in alike.items():
-        everywhere = len(group) == len(comparison.analysis.shots)
-        if len(group) == 1 or (met is False and len(group) <= _MAX_SEPARATE_RETAKES and not everywhere):
-            gathered += group
-            continue
-        numbers = [number for check in group for number in check.numbers]
-        marks = sorted(check.mark for check in group if check.mark)
-        found = comparison.listed(check.found for check in group)
-        gathered.append(
-            replace(
-                group[0],
-                mark=marks[(len(marks) - 1) // 2] if marks else None,
-                found=comparison.say("where.found", found=found, where=comparison.name_shots(numbers)),
-                span=(group[0].span[0], group[-1].span[1]),
-                numbers=(),
-            )
-        )
+    for (asked, met), group in alike.items():
+        separate = met is False and (asked, True) in alike and len(group) <= _MAX_SEPARATE_RETAKES
+        gathered += group if separate or len(group) == 1 else [_as_one(group, comparison)]
     return gathered
+
+
+def _as_one(group: Sequence[Check], comparison: Comparison) -> Check:
+    numbers: dict[str, list[int]] = defaultdict(list)
+    for check in group:
+        numbers[check.found] += check.numbers
+    found = comparison.say("join.clause").join(
+        comparison.say("where.found", found=found, where=comparison.name_shots(shots))
+        for found, shots in numbers.items()
+    )
+    mark = median_low(check.mark or 0 for check in group) or None
+    return replace(group[0], mark=mark, found=found, span=(group[0].span[0], group[-1].span[1]), numbers=())
 
 
 def _sentence(check: Check, comparison: Comparison) -> str:

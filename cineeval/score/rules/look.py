@@ -63,9 +63,15 @@ def _checks(comparison: Comparison, field: str, marker: _Marker) -> Iterator[Che
 
 def _check(comparison: Comparison, field: str, asked: str, marker: _Marker, number: int) -> Check:
     mark, value = marker(comparison.shot(number), asked)
-    found, span = comparison.term(field, value), comparison.span_of([number])
-    found = comparison.say("look.near", found=found) if mark == NEAR else found
-    return Check(mark, comparison.term(field, asked), found, span, [number], _weight(span))
+    asked, found = _name(comparison, field, asked), _name(comparison, field, value)
+    found = comparison.say("look.near", found=found, asked=asked) if mark == NEAR else found
+    span = comparison.span_of([number])
+    return Check(mark, asked, found, span, [number], _weight(span))
+
+
+def _name(comparison: Comparison, field: str, value: str) -> str:
+    term = comparison.term(field, value)
+    return comparison.say("look.temperature", term=term) if field == "temperature" else term
 
 
 def _mark_temperature(shot: Shot, asked: str) -> tuple[int, str]:
