@@ -35,7 +35,7 @@ def hide_speech(text: str) -> str:
         return f" {quote[0][1:-1]} " if is_whole_brief or is_term or is_key or is_value else _blank(quote)
 
     whole = len(text.strip())
-    return words("reported_speech").sub(_blank, words("quotation").sub(hide, text))
+    return words("quotation").sub(hide, words("reported_speech").sub(_blank, text))
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -18,9 +18,10 @@ def gather(
     text: str, cues: list[Cue], entries: list[Entry]
 ) -> tuple[Expectations, list[PlannedShot], list[Source]]:
     """What the brief asks of the whole and of each shot, and the words that each expectation came from."""
-    one_take = any(cue.field == "one_take" and not cue.partial for cue in _placed(cues, entries)[None])
-    if one_take and all(entry.by_time_only for entry in entries):
-        entries = []  # the times are beats within the take
+    if entries and all(entry.by_time_only for entry in entries):
+        stated = _shots(_placed(cues, entries)[None] + [cue for cue in cues if cue.field == "one_take"])
+        if stated and not stated[0] <= entries[-1].number <= stated[1]:
+            entries = []  # the times are beats of the action, not shots
     by_shot = _placed(cues, entries)
     general = by_shot.pop(None, [])
     whole = general + _script_cues(entries)
@@ -96,7 +97,7 @@ def _expectations(whole: list[Cue], in_shots: list[Cue]) -> Expectations:
     shots = _shots(whole)
     paces = _values(whole, "pace")
     changes = "variable" in paces or {"fast", "slow"} <= set(paces)
-    pace = "long_take" if shots == (1, 1) else "variable" if changes else next(iter(paces), None)
+    pace: Any = "long_take" if shots == (1, 1) else "variable" if changes else next(iter(paces), None)
     edge_fades = _values(cues, "edge_fades")
     silent = bool(_values([cue for cue in whole if not cue.partial], "silent"))
     lengths = _values(whole, "duration")
@@ -158,7 +159,7 @@ def _plan(
     return plan
 
 
-def _joins(text: str, entries: list[Entry], by_shot: dict[int | None, list[Cue]]) -> dict[int, str]:
+def _joins(text: str, entries: list[Entry], by_shot: dict[int | None, list[Cue]]) -> dict[int, Any]:
     """The transition into each shot. One that opens a shot's text leads into it; any other leads out."""
     starts = [entry.start for entry in entries]
     joins = {}

@@ -42,6 +42,8 @@ def _json_sections(document: Any, depth: int = 0) -> Iterator[str]:
         wraps_modules = isinstance(value, dict) and sum(bool(module_named(fold(name))) for name in value) > 1
         if wraps_modules and not module_named(fold(key)) and depth < _MAX_DEPTH:
             yield from _json_sections(value, depth + 1)
+        elif value == [] and module_named(fold(key)) == ("characters", True):
+            yield f"【{key}】none\n"
         else:
             yield f"【{_spaced(key)}】{_json_value(key, value, depth)}\n"
 

@@ -41,7 +41,7 @@ def _only_mentioned(text: str, run: list[Entry]) -> bool:
 
 
 def _numbered(text: str) -> list[Entry]:
-    entries = []
+    entries: list[Entry] = []
     for match in words("shot_marker").finditer(text):
         if match["opener"] and entries:
             continue
@@ -62,7 +62,7 @@ def _cut_tokens(text: str) -> list[Entry]:
 
 def _time_span(match: re.Match[str]) -> tuple[float, float] | None:
     start, end = to_seconds(match["start"]), to_seconds(match["end"])
-    is_time = match["unit_a"] or match["unit_b"] or ":" in match["end"]
+    is_time = match["unit"] or match["unit_a"] or match["unit_b"] or ":" in match["end"]
     return (start, end) if is_time and start < end else None
 
 

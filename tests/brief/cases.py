@@ -23,7 +23,7 @@ def load_cases():
             yield (
                 f"{path.stem}:{number}",
                 text.strip().replace("\\n", "\n").replace("\\t", "\t"),
-                dict.fromkeys(CORE, set()) | wanted,
+                dict.fromkeys(CORE, frozenset()) | wanted,
             )
 
 
