@@ -6,7 +6,7 @@ from pathlib import Path
 from cineeval.errors import InputError
 
 # What Notepad, Excel and WPS save. GB18030 includes GBK.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030"]
+_ENCODINGS = ["utf_8", "utf_16", "gb18030"]
 
 
 def read_bytes(path: Path, *, max_bytes: int) -> bytes:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cineeval.measure.bars import Bars, measure_margins
 from cineeval.measure.flow import FlowMeter
+from cineeval.measure.gradient import gradient_grid
 from cineeval.measure.resize import Box, Resizer
 from cineeval.measure.timeline import Bytes, Flows, Frames, Looks
 from cineeval.media.orientation import Orientation
@@ -236,6 +237,7 @@ class Scanner:
             (np.sqrt(self._counts, dtype=np.float32) * HISTOGRAM_SCALE + 0.5).astype(np.uint8),
             self._rgb[:, every, every].copy(),
             self._laplacian.copy(),
+            gradient_grid(self._detail),
             measure_margins(planes, np.empty((2, 2), np.float32)),
         )
 

@@ -57,6 +57,7 @@ class Looks:
     histogram: Bytes  # F1's bins, as square roots of the counts scaled to fit a byte
     pixels: Bytes  # (looks, 3, rows, columns): real RGB pixels on an even grid
     laplacian: Floats  # (looks, 8, 8), at 320 pixels
+    gradient: Floats  # (looks, 8, 8): mean squared steps between neighbours, at 320 pixels
     margins: Floats  # (looks, 2, 2), of the stored frame, as `cineeval_kernels.margins` lays them out
 
 
