@@ -14,9 +14,11 @@ from cineeval.evaluation.settings import Settings
 from cineeval.judge.materials import shot_at
 from cineeval.judge.materials_photos import load_photos
 from cineeval.judge.prompts import prompt_version
-from cineeval.measure.analysis import ENGINE_VERSION, Analysis
+from cineeval.measure.analysis import ENGINE_VERSION
 from cineeval.measure.measured import Measured
 from cineeval.measure.pipeline import measure
+from cineeval.measure.shot_list import read_shot_starts
+from cineeval.media.source import probe
 from cineeval.phrases import phrase
 from cineeval.report import thumbnails
 from cineeval.rubric.schema import Dimension, Rubric
@@ -86,7 +88,7 @@ def measure_video(
     return measure(
         video,
         workers=settings.workers,
-        shot_starts=[shot.start_frame for shot in Analysis.load(settings.shots).shots]
+        shot_starts=read_shot_starts(Path(settings.shots), probe(video).times_s.tolist())
         if settings.shots
         else None,
         still_side_px=still_side_px,

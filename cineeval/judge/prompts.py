@@ -1,13 +1,13 @@
 """The words put to a judge, in three layers: one contract, the stance of the path, and the dimension."""
 
 import hashlib
-import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
-from cineeval.brief.model import Brief, Module
+from cineeval.brief.model import Module
 from cineeval.judge.materials_facts import Facts
+from cineeval.judge.prompts_brief import Excerpts, fence
 from cineeval.phrases import Lang, phrase
 from cineeval.rubric.schema import Dimension, Rubric
 from cineeval.score.applicability import missing_modules, wording_for
@@ -30,12 +30,6 @@ def prompt_version() -> str:
     return f"{ASSEMBLY_VERSION}-{hashlib.sha256(words.encode()).hexdigest()[:8]}"
 
 
-def fence(text: str) -> str:
-    """`text` unchanged, between lines of more backticks than it holds in a row, so it cannot close them."""
-    line = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{line}\n{text}\n{line}"
-
-
 class Prompter:
     """Writes the prompts about one video."""
 
@@ -44,6 +38,7 @@ class Prompter:
     ) -> None:
         self._rubric = rubric
         self._comparison = comparison
+        self._excerpts = Excerpts(comparison)
         self._category = category if category in rubric.categories else None  # a user's own has only weights
         self._has_photos = has_photos
         self._lang: Lang = comparison.lang
@@ -95,13 +90,7 @@ class Prompter:
         return name[self._lang] if name else self._say("part.reviewer")
 
     def _brief(self, modules: Sequence[Module], span: Span) -> list[str]:
-        brief = self._comparison.brief
-        text = _excerpt(brief, modules, self._lang)
-        if brief.plan and span != whole(self._comparison.analysis):
-            here = {planned.text for planned in self._comparison.planned_in(span)}
-            for planned in brief.plan:
-                if planned.text and not any(planned.text in kept for kept in here):
-                    text = text.replace(planned.text, "[…]", 1)
+        text = self._excerpts.of(modules, span)
         return self._headed("brief", [fence(text)] if text else [])
 
     def _unspecified(self, dimension: Dimension) -> str:
@@ -113,7 +102,7 @@ class Prompter:
         video = whole(self._comparison.analysis)
         if span == video:
             return []
-        numbers = self._list([str(planned.number) for planned in self._comparison.planned_in(span)])
+        numbers = self._list(list(map(str, self._excerpts.numbers_in(span))))
         return [
             self._say("part.stretch", duration=video.duration, start=span.start_time, end=span.end_time),
             self._say("part.planned", numbers=numbers) if numbers else "",
@@ -147,18 +136,6 @@ class Prompter:
 
     def _say(self, key: str, /, **values: object) -> str:
         return phrase(f"prompts.{key}", self._lang, **values)
-
-
-def _excerpt(brief: Brief, modules: Sequence[Module], lang: Lang) -> str:
-    """Only the modules named, so that editing another leaves this question and its cached reply alone."""
-    if not (brief.modules and modules):
-        return brief.text.strip()
-    marked = [
-        f"{phrase(f'terms.module.{module}', lang)}: {brief.modules[module]}"
-        for module in modules
-        if brief.modules.get(module)
-    ]
-    return "\n".join([*marked, brief.unmarked]).strip()
 
 
 def _paragraphs(*paragraphs: list[str]) -> str:

@@ -38,8 +38,10 @@ Absence = Literal["cuts", "sound"]
 
 Id = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$", max_length=40)]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Score = Annotated[Decimal, Field(ge=1, le=5)]
-Weight = Annotated[Decimal, Field(ge=0, le=10**6)]
+# The arithmetic is exact, and would take minutes over 1e-999999999.
+Number = Annotated[Decimal, Field(decimal_places=40)]
+Score = Annotated[Number, Field(ge=1, le=5)]
+Weight = Annotated[Number, Field(ge=0, le=10**6)]
 Anchor = Annotated[int, Field(ge=1, le=5)]
 
 
@@ -106,6 +108,8 @@ class Dimension(Wording):
             raise ValueError(f"rule: is needed where path is {self.path!r}")
         if not self.judged and self.path != "rule_led":
             raise ValueError("judged: can be false only where path is 'rule_led'")
+        if self.audio and self.scope == "whole":
+            raise ValueError("scope: must be 'segment' where audio is true, since a call holds 30 s of sound")
         if self.judged and not (self.stills or self.audio or self.facts):
             raise ValueError("stills: the judge needs stills, facts or audio")
         return self
@@ -122,7 +126,7 @@ class PassRule(_Table):
     min_total: Score
     min_each: Score = Decimal(1)
     excellent: Score | None = None
-    borderline: Annotated[Decimal, Field(ge=0, le=4)] = Decimal("0.25")  # this near min_total, either side
+    borderline: Annotated[Number, Field(ge=0, le=4)] = Decimal("0.25")  # this near min_total, either side
 
 
 class Example(_Table):
