@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from cineeval.report.page import render_page
-from cineeval.report.thumbnails import Still, Thumbnails, retake_time, strip_times
+from cineeval.report.thumbnails import Still, Thumbnails, strip_times
 from cineeval.report.timeline import lay_out_timeline
 from cineeval.report.wording import Wording
 from cineeval.score.result import Report
@@ -39,7 +39,9 @@ def video_links(video: Path, page_dir: Path) -> list[str]:
     return [quote(os.fsencode(path)) for path in dict.fromkeys(paths)]
 
 
-def render_html(report: Report, videos: Sequence[str] = (), stills: Iterable[Still] = ()) -> str:
+def render_html(
+    report: Report, videos: Sequence[str] = (), stills: Iterable[Still] = (), origin_s: float = 0.0
+) -> str:
     say = Wording(report)
     return render_page(
         "report.html.j2",
@@ -50,8 +52,8 @@ def render_html(report: Report, videos: Sequence[str] = (), stills: Iterable[Sti
         analysis=report.analysis,
         timeline=lay_out_timeline(report, report.analysis) if report.analysis else None,
         thumbnails=Thumbnails(report, stills),
-        retake_time=retake_time,
         strip_times=strip_times,
         split_at_times=split_at_times,
         videos=videos,
+        origin_s=max(origin_s, 0.0),  # a browser moves a negative start up to zero
     )

@@ -30,7 +30,7 @@ class Still(Protocol):
     def jpeg(self) -> bytes: ...
 
 
-def retake_time(report: Report, retake: Retake) -> float:
+def _retake_time(report: Report, retake: Retake) -> float:
     """The moment that shows a retake best: its shot's key frame if that lies within it, else its middle."""
     shots = report.analysis.shots if report.analysis else []
     if retake.source != "defect" and retake.shot and retake.shot <= len(shots):
@@ -55,7 +55,7 @@ def wanted_times(report: Report) -> list[float]:
     shots = report.analysis.shots
     times = [
         *(shot.key_time for shot in shots[:: ceil(len(shots) / MAX_STILLS)]),
-        *(retake_time(report, retake) for retake in report.retakes),
+        *(_retake_time(report, retake) for retake in report.retakes),
         *(item.time for result in report.dimensions.values() for item in result.evidence),
         *(time_s for shot in shots for time_s in strip_times(shot, report.analysis.video)),
     ]
@@ -84,6 +84,13 @@ class Thumbnails:
         side = side_px(len(chosen))
         self.all = [Thumbnail(f"still-{at}", times[at], _data_url(offered[at].jpeg, side)) for at in chosen]
         self._times = [thumbnail.time_s for thumbnail in self.all]
+        self._report = report
+
+    def of_retake(self, retake: Retake) -> Thumbnail | None:
+        frame_s = 1 / self._report.analysis.video.fps if self._report.analysis else 0
+        # A retake may be an instant, such as a cut, which its frame's time matches only roughly.
+        start_s, end_s = retake.start_time - frame_s / 2, retake.end_time + frame_s / 2
+        return self.near(_retake_time(self._report, retake), start_s, end_s)
 
     def near(self, time_s: float, start_s: float, end_s: float) -> Thumbnail | None:
         """The still nearest `time_s`, unless it lies outside the stretch that it would illustrate."""

@@ -1,5 +1,6 @@
 """Saving a report in its three forms, and opening a saved one."""
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
@@ -23,14 +24,25 @@ class _Heading(BaseModel):
 
 
 def write_report(
-    report: Report, out_dir: Path, *, video: Path | None = None, stills: Iterable[Still] = ()
+    report: Report,
+    out_dir: Path,
+    *,
+    video: Path | None = None,
+    stills: Iterable[Still] = (),
+    origin_s: float = 0.0,
 ) -> list[Path]:
-    """Write report.json, report.md and report.html, each whole or not at all, beside whatever is there."""
+    """Write report.json, report.md and report.html, each whole or not at all, beside whatever is there.
+
+    `origin_s` is the timestamp of the video's first frame: reports count from it, and browsers from zero.
+    """
     # The JSON is saved before the others are rendered, so that nothing they do can lose the result.
     paths = [out_dir / f"report.{suffix}" for suffix in ("json", "md", "html")]
-    write_atomically(paths[0], report.model_dump_json(indent=2) + "\n")
+    write_atomically(
+        paths[0], json.dumps(report.model_dump(), ensure_ascii=False, allow_nan=False, indent=2) + "\n"
+    )
     write_atomically(paths[1], render_markdown(report))
-    write_atomically(paths[2], render_html(report, video_links(video, out_dir) if video else [], stills))
+    videos = video_links(video, out_dir) if video else []
+    write_atomically(paths[2], render_html(report, videos, stills, origin_s))
     return paths
 
 

@@ -37,6 +37,12 @@ def test_a_saved_report_opens_the_same_and_other_files_stay(tmp_path):
     }
 
 
+def test_a_file_name_that_is_not_unicode_loses_no_report(tmp_path):
+    name = "clip\udcff.mp4"
+    paths = write_report(samples.report(title=name), tmp_path, video=tmp_path / name)
+    assert all("clip" in path.read_text(encoding="utf-8") for path in paths)
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [('{"format": 2, "status": "novel"}', "newer cineeval"), ('{"format": 1}', "rubric"), ("{", "JSON")],

@@ -1,6 +1,9 @@
 """report.html in Chromium. The `open_page` fixture also fails any test in which the page uses the network."""
 
 import shutil
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import pytest
 
@@ -12,10 +15,10 @@ from tests.browser import PHONE
 from tests.report import samples
 
 
-def save(folder, report=None, video=samples.VIDEO):
+def save(folder, report=None, video=samples.VIDEO, **options):
     report = report or samples.report()
     stills = [samples.still(time_s, (160, 90)) for time_s in wanted_times(report)]
-    return write_report(report, folder, video=video, stills=stills)[-1]
+    return write_report(report, folder, video=video, stills=stills, **options)[-1]
 
 
 def wait_for_frame(page, time_s):
@@ -99,6 +102,28 @@ def test_a_page_sent_with_its_video_plays_it_whatever_its_name(open_page, tmp_pa
     page = open_page(path, "#t=3")
     wait_for_frame(page, 3)
     assert page.is_hidden(".notice")
+
+
+def test_times_count_from_the_first_frame_not_from_the_browsers_zero(open_page, tmp_path):
+    page = open_page(save(tmp_path, origin_s=1.4), "#t=3")
+    wait_for_frame(page, 4.4)
+    assert page.inner_text("output") == "0:03.0"
+
+
+def test_seeking_works_from_a_server_that_cannot_send_part_of_a_file(chromium, tmp_path):
+    # Padded with an empty box, since Chromium seeks in a file small enough to arrive at once.
+    size = 16 * 2**20
+    video = tmp_path / "clip.mp4"
+    video.write_bytes(samples.VIDEO.read_bytes() + (size.to_bytes(4) + b"free").ljust(size, b"\0"))
+    save(tmp_path, video=video)
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, chromium.new_page() as page:
+        Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            page.goto(f"http://127.0.0.1:{server.server_port}/report.html#t=8")
+            wait_for_frame(page, 8)
+        finally:
+            server.shutdown()
 
 
 def test_markup_in_a_brief_file_name_or_reply_shows_as_text(open_page, tmp_path):

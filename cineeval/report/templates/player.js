@@ -15,6 +15,7 @@ const scrubber = suite.querySelector(".ruler input");
 const playhead = suite.querySelector(".playhead i");
 const stills = [...document.querySelectorAll(".stills image")];
 const shotStarts = [...suite.querySelectorAll(".detected a")].map((shot) => Number(shot.dataset.time));
+const firstFrameAt = Number(player.dataset.origin); // on the browser's clock
 let position = 0;
 
 function clock(time) {
@@ -48,7 +49,7 @@ function showPosition(time) {
 
 function seek(time) {
   showPosition(Math.min(Math.max(time, 0), tracks.dataset.duration));
-  if (!video.hidden) video.currentTime = position + INTO_FRAME_S;
+  if (!video.hidden) video.currentTime = firstFrameAt + position + INTO_FRAME_S;
 }
 
 function setPlayable(playable) {
@@ -60,9 +61,15 @@ function setPlayable(playable) {
 
 // A browser that knows the sound's codec but not the picture's plays on, with no picture and no error.
 video.addEventListener("loadedmetadata", () => setPlayable(video.videoWidth > 0));
+// A plain server such as `python -m http.server` cannot send part of a file, so its videos cannot be sought.
+video.addEventListener("loadedmetadata", async () => {
+  const seekable = video.seekable.length > 0 && video.seekable.end(0) > 0;
+  if (seekable || !video.currentSrc.startsWith("http")) return;
+  video.src = URL.createObjectURL(await (await fetch(video.currentSrc)).blob());
+});
 video.addEventListener("error", () => setPlayable(false));
 video.querySelector("source:last-child")?.addEventListener("error", () => setPlayable(false));
-video.addEventListener("timeupdate", () => video.hidden || showPosition(video.currentTime));
+video.addEventListener("timeupdate", () => video.hidden || showPosition(Math.max(video.currentTime - firstFrameAt, 0)));
 if (video.hidden) setPlayable(false);
 else video.load(); // again, now that a failure will be heard
 
