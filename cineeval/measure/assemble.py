@@ -4,11 +4,13 @@ import numpy as np
 
 from cineeval.measure.analysis import Analysis, Curves, Detector, Video
 from cineeval.measure.defects.audible import find_sound_defects
+from cineeval.measure.defects.picture import find_picture_defects
 from cineeval.measure.reduce import describe_shots, describe_transitions
 from cineeval.measure.rhythm import count_shots, rhythm_of
 from cineeval.measure.scan import Scan
 from cineeval.measure.shots.detect import find_cutting, given_cutting
 from cineeval.measure.sound import Soundtrack, loudness_curve, measure_audio
+from cineeval.measure.sync import find_sync_offset
 from cineeval.media.source import Source
 from cineeval_kernels import light
 
@@ -34,7 +36,7 @@ def assemble(
     )
     shots, overall, continuity = describe_shots(timeline, cutting)
     transitions, edge_fades = describe_transitions(timeline, cutting)
-    defects = find_sound_defects(soundtrack) if soundtrack else []
+    defects = find_picture_defects(timeline, cutting) + (find_sound_defects(soundtrack) if soundtrack else [])
     return Analysis(
         detector=detector if shot_starts is None else "given",
         video=_video(source, scan),
@@ -45,7 +47,7 @@ def assemble(
         overall=overall,
         color_continuity=continuity,
         defects=sorted(defects, key=lambda defect: defect.start_time),
-        audio=measure_audio(soundtrack, None) if soundtrack else None,
+        audio=measure_audio(soundtrack, find_sync_offset(soundtrack, timeline)) if soundtrack else None,
         curves=_curves(scan, soundtrack),
         d4_shot_count=None if expect_shots is None else count_shots(expect_shots, len(shots)),
         warnings=_damage(source, scan),

@@ -22,12 +22,19 @@ def quantile(values: NDArray[Any], share: float) -> float:
     return float(np.sort(values, axis=None)[round(share * (values.size - 1))]) if values.size else 0.0
 
 
-def greatest_near(values: NDArray[Any], reach: int) -> NDArray[Any]:
-    """The greatest of the `reach` values on either side of each, leaving out its own. None is negative."""
+def greatest_before(values: NDArray[Any], reach: int) -> NDArray[Any]:
+    """The greatest of the `reach` values before each, or 0."""
     greatest = np.zeros_like(values)
     for distance in range(1, min(reach, len(values) - 1) + 1):
         np.maximum(greatest[distance:], values[:-distance], out=greatest[distance:])
-        np.maximum(greatest[:-distance], values[distance:], out=greatest[:-distance])
+    return greatest
+
+
+def greatest_near(values: NDArray[Any], reach: int) -> NDArray[Any]:
+    """The greatest of the `reach` values on either side of each, leaving out its own."""
+    greatest: NDArray[Any] = np.maximum(
+        greatest_before(values, reach), greatest_before(values[::-1], reach)[::-1]
+    )
     return greatest
 
 
