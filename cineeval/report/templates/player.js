@@ -47,6 +47,8 @@ function showPosition(time) {
   if (video.hidden) showStill();
 }
 
+const canSeek = () => video.seekable.length > 0 && video.seekable.end(0) > 0;
+
 function seek(time) {
   showPosition(Math.min(Math.max(time, 0), tracks.dataset.duration));
   if (!video.hidden) video.currentTime = firstFrameAt + position + INTO_FRAME_S;
@@ -63,13 +65,15 @@ function setPlayable(playable) {
 video.addEventListener("loadedmetadata", () => setPlayable(video.videoWidth > 0));
 // A plain server such as `python -m http.server` cannot send part of a file, so its videos cannot be sought.
 video.addEventListener("loadedmetadata", async () => {
-  const seekable = video.seekable.length > 0 && video.seekable.end(0) > 0;
-  if (seekable || !video.currentSrc.startsWith("http")) return;
+  if (canSeek() || !video.currentSrc.startsWith("http")) return;
   video.src = URL.createObjectURL(await (await fetch(video.currentSrc)).blob());
 });
 video.addEventListener("error", () => setPlayable(false));
 video.querySelector("source:last-child")?.addEventListener("error", () => setPlayable(false));
-video.addEventListener("timeupdate", () => video.hidden || showPosition(Math.max(video.currentTime - firstFrameAt, 0)));
+video.addEventListener("timeupdate", () => {
+  // Until the video can seek, the position asked for is kept for when it can.
+  if (!video.hidden && (canSeek() || !video.paused)) showPosition(Math.max(video.currentTime - firstFrameAt, 0));
+});
 if (video.hidden) setPlayable(false);
 else video.load(); // again, now that a failure will be heard
 
