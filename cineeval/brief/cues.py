@@ -22,6 +22,7 @@ class Cue:
     end: int
     speed: str | None = None
     partial: bool = False  # its sentence speaks of only some shots
+    every_shot: bool = False  # its clause speaks of all of them
 
 
 def hide_speech(text: str) -> str:
@@ -127,13 +128,18 @@ def _moves(text: str, zones: Zones) -> Iterator[Cue]:
             by_camera = labelled or kind == "anywhere" or zones.at(start) is None
         if by_camera:
             last_end = max(last_end, -negative_end)
-            cue = Cue("moves", move, start, -negative_end)
-            speed = None if move in ("static", "handheld") else _speed(text, cue)
-            if speed:
-                cue = replace(cue, start=min(start, speed.start()), end=max(cue.end, speed.end()))
-            yield replace(
-                cue, speed=speed.lastgroup if speed else None, partial=_is_partial(text, start, cue.end)
-            )
+            yield _move(text, move, start, -negative_end)
+
+
+def _move(text: str, move: str, start: int, end: int) -> Cue:
+    cue = Cue("moves", move, start, end, partial=_is_partial(text, start, end))
+    clause_start = max(_sentence_start(text, start), text.rfind(",", max(0, start - _SENTENCE_CHARS), start))
+    clause_end = words("clause_end").search(text, end, end + _SENTENCE_CHARS)
+    if clause_end and words("all_shots").search(text, clause_start, clause_end.start()):
+        cue = replace(cue, every_shot=True)
+    if move not in ("static", "handheld") and (speed := _speed(text, cue)):
+        cue = replace(cue, start=min(start, speed.start()), end=max(end, speed.end()), speed=speed.lastgroup)
+    return cue
 
 
 def _camera_is_subject(text: str, verb: int, verb_end: int, labelled: bool, last_move_end: int) -> bool:

@@ -105,6 +105,7 @@ def _expectations(whole: list[Cue], in_shots: list[Cue]) -> Expectations:
     return Expectations(
         **look,
         partial=partial,
+        every_shot=_values([cue for cue in whole if cue.every_shot and not cue.partial], "moves"),
         shots=shots,
         pace=pace,
         transitions=list(dict.fromkeys(_values(cues, "transitions") + ["fade"] * bool(edge_fades))),

@@ -42,6 +42,7 @@ class Expectations(Look):
     effects: list[AskedEffect] = []  # asked for (a strobe, a freeze frame), and so no fault
     # The moves, and "temperature", "key" or "depth", that are asked of only some shots.
     partial: list[AskedMove | Literal["temperature", "key", "depth"]] = []
+    every_shot: list[AskedMove] = []  # the moves that each shot must have: "handheld throughout"
 
 
 class PlannedShot(Look):

@@ -50,7 +50,7 @@ def parse_brief(text: str) -> Brief:
     outer = [label for label in labels if not in_script[label.start] and not in_script[label.end - 1]]
     numbered = [heading for heading in numbered_modules(folded) if not in_script[heading.start]]
     sections = split_sections(folded, merge_headings(outer, numbered))
-    cues = find_cues(folded, _zones(folded, sections, labels, in_script))
+    cues = find_cues(_broken_at(folded, sections), _zones(folded, sections, labels, in_script))
     expect, plan, sources = gather(written, cues, entries)
     modules, unmarked = _modules(written, sections)
     return Brief(text=text, modules=modules, unmarked=unmarked, expect=expect, plan=plan, sources=sources)
@@ -74,6 +74,15 @@ def _within(entries: list[Entry], length: int) -> bytearray:
     for entry in entries:
         covered[entry.start : entry.end] = b"\1" * (entry.end - entry.start)
     return covered
+
+
+def _broken_at(text: str, sections: list[Section]) -> str:
+    """`text` with the space before each heading made a line break, so that no clause runs on past it."""
+    chars = list(text)
+    for section in sections:
+        if text[section.end - 1] == " ":
+            chars[section.end - 1] = "\n"
+    return "".join(chars)
 
 
 def _zones(text: str, sections: list[Section], labels: list[Heading], in_script: bytearray) -> Zones:

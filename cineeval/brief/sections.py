@@ -17,7 +17,7 @@ _ORNAMENT = rf"[^\w\n\[【(<]{{0,8}}(?:{_NUMBERING}[ \t*.、]{{0,4}})?"
 _LABEL = r"[^\W\d][\w &/()+,、'-]{0,38}?"
 _LINE_HEADING = re.compile(
     rf"^{_ORNAMENT}(?P<label>{_LABEL})"
-    r"(?P<mark>[ \t*_]{0,4}(?:[:=|]|(?<= )-{1,2}(?= )|--|(?<=[一-鿿])-|->|→)[ *]{0,3}|\*\*"
+    r"(?P<mark>[ \t*_]{0,4}(?:[:=|]|(?<= )-{1,2}(?= )|--|(?<=[一-鿿])-|(?<=[一-鿿])/(?![^\n]{0,8}:)|->|→)[ *]{0,3}|\*\*"
     r"|[ \t*_#=]{0,8}(?:\n[-=]{3,80})?$)",
     re.MULTILINE,
 )
@@ -76,7 +76,8 @@ def find_headings(text: str) -> list[Heading]:
         elif "#" in match[0] or (":" in match["mark"] and len(match["label"].split()) <= 3):
             found.append(Heading(*match.span(), None, inline="#" not in match[0]))
     name = _names("names", "also")
-    label = rf"(?P<label>{name}(?:(?:{{s}}[&/与和]?{{s}}| and ){name})?)"
+    joint = r"(?:[/与和]|{s}&{s}| and |(?<![a-z]){s}(?=[a-z])|(?<=[a-z]){s}(?![a-z/\x20])|(?<![a-z\x20]))"
+    label = rf"(?P<label>(?:{_names('names')}{joint})?{name})"
     for match in pattern(rf"(?:^|[①-⑳]{{s}}|\d[.、)]{{s}})\*{{0,2}}{label}\x20(?![a-z])").finditer(text):
         if named := module_named(match["label"]):
             found.append(Heading(*match.span(), named[0], sure=False))

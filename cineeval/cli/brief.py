@@ -49,7 +49,9 @@ def _expectations(brief: "Brief") -> list[list[str]]:
         words.setdefault((source.field, source.value), []).append(f'"{source.words}"{where}')
     expect = brief.expect
     rows = []
-    for field, asked in expect.model_dump(exclude_defaults=True, exclude={"speeds", "partial"}).items():
+    for field, asked in expect.model_dump(
+        exclude_defaults=True, exclude={"speeds", "partial", "every_shot"}
+    ).items():
         for value in asked if isinstance(asked, list) else [asked]:
             name = (
                 range_text(value)
@@ -59,6 +61,7 @@ def _expectations(brief: "Brief") -> list[list[str]]:
                 else str(value).lower()
             )
             notes = [expect.speeds.get(value), "some shots" if {field, value} & {*expect.partial} else None]
+            notes.append("every shot" if value in expect.every_shot else None)
             shown = ", ".join(filter(None, [name, *notes]))
             rows.append([field, shown, ", ".join(words.get((field, name), ["(set by hand)"]))])
     return rows

@@ -23,7 +23,8 @@ def test_real_samples_read_right(shared):
 
 def test_real_brief_makes_no_claim_on_the_whole_from_some_views(shared):
     expect = load_brief(shared / "briefs/skvideo_bikes.match.txt").expect
-    assert (expect.moves, expect.shots, expect.duration, expect.silent) == ([], (6, 6), 10, True)
+    assert expect.moves == expect.partial == ["static"]
+    assert (expect.shots, expect.duration, expect.silent) == ((6, 6), 10, True)
 
 
 def test_script_gives_each_shot_its_time_move_and_transition():
