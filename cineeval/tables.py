@@ -36,7 +36,7 @@ Aliases = Mapping[str, Sequence[str]]  # each column's name, and the other headi
 _Line = tuple[int, list[str]]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Row:
     path: Path
     line: int  # from 1, as an editor or a spreadsheet numbers it

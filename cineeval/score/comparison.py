@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar
+
+import numpy as np
 
 from cineeval.brief.model import Brief, Look, PlannedShot
 from cineeval.measure.analysis import Analysis, Defect, Shot
@@ -13,6 +15,9 @@ from cineeval.score.result import PlanMatch
 
 SOUND_DEFECTS = ("clipping", "dropout")
 _LISTED_SHOTS = 8  # a longer list is no longer read
+_TIME_SLACK_S = 1e-6
+
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -24,12 +29,26 @@ class Delivery:
     span: Span  # for a missing shot, the instant at which it belongs
 
 
+class Placed(Generic[_Item]):
+    """Things at places in a video, so that each of many segments finds its own without a walk through all."""
+
+    def __init__(self, items: Iterable[tuple[_Item, Span]]) -> None:
+        self.items = list(items)
+        self._starts, self._ends = np.array([place for _, place in self.items]).reshape(-1, 2).T
+
+    def near(self, span: Span) -> list[tuple[_Item, Span]]:
+        found = np.flatnonzero((self._ends >= span[0]) & (self._starts <= span[1] + _TIME_SLACK_S))
+        return [self.items[index] for index in found]
+
+
 @dataclass(frozen=True)
 class Comparison:
     analysis: Analysis
     brief: Brief
     lang: Lang = "en"
-    checks: dict[object, list[Any]] = field(default_factory=dict, init=False, repr=False)  # the rules' cache
+    checks: dict[object, Placed[Any]] = field(
+        default_factory=dict, init=False, repr=False
+    )  # the rules' cache
 
     @cached_property
     def alignment(self) -> list[PlanMatch]:
@@ -47,10 +66,10 @@ class Comparison:
 
     def planned_in(self, span: Span) -> list[PlannedShot]:
         """The part of the plan that this stretch of the video should deliver."""
-        return [planned for planned, place in self._planned_places if self.touches(place, span)]
+        return self.within(self._planned_places, span)
 
     @cached_property
-    def _planned_places(self) -> list[tuple[PlannedShot, Span]]:
+    def _planned_places(self) -> Placed[PlannedShot]:
         """Where each planned shot fell. Those merged into one shot share it by their planned lengths."""
         spans = iter(planned_spans(self.brief.plan) if self.brief.plan else [])
         places = []
@@ -62,13 +81,16 @@ class Comparison:
             for planned, length in zip(delivery.planned, lengths, strict=True):
                 places.append((planned, (start_s, start_s + length * scale)))
                 start_s += length * scale
-        return places
+        return Placed(places)
+
+    def within(self, placed: Placed[_Item], span: Span) -> list[_Item]:
+        return [item for item, place in placed.near(span) if self.touches(place, span)]
 
     def touches(self, place: Span, span: Span) -> bool:
         """Whether a stretch or an instant falls in `span`. The video's last instant is in its last span."""
         if place[0] < place[1]:
-            return overlap_s(place, span) > 1e-6
-        return span[0] <= place[0] < span[1] or place[0] >= span[1] >= self.whole[1] - 1e-6
+            return overlap_s(place, span) > _TIME_SLACK_S
+        return span[0] <= place[0] < span[1] or place[0] >= span[1] >= self.whole[1] - _TIME_SLACK_S
 
     @property
     def whole(self) -> Span:

@@ -242,3 +242,16 @@ def test_stability_ignores_sound_what_was_asked_and_other_segments():
 )
 def test_a_cut_is_a_fault_of_stability_only_if_unasked(asked, score):
     assert rule("stability", analysis(shots(2, 2)), brief(**asked)).score == score
+
+
+@pytest.mark.parametrize(("same_scene", "score"), [(False, 4), (True, Fraction(13, 4))])
+def test_unasked_changes_of_scene_count_once(same_scene, score):
+    pairs = [Continuity((index, index + 1), 0.9, 0.0, same_scene) for index in range(2)]
+    result = rule("stability", analysis(shots(2, 2, 2), color_continuity=pairs))
+    assert (result.score, len(result.retakes)) == (score, 1)
+
+
+def test_a_move_asked_of_every_shot_is_marked_in_each():
+    video = analysis([shot(0, 2), shot(2, 4, move="out"), shot(4, 6, move="unknown")])
+    result = rule("camera", video, brief(moves=["out"], every_shot=["out"]))
+    assert (result.score, told(result)) == (Fraction(7, 2), [(1, "a pull-out", "the camera is static")])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from cineeval.rubric.schema import RuleName
 from cineeval.score.alignment import Span
-from cineeval.score.comparison import Comparison
+from cineeval.score.comparison import Comparison, Placed
 from cineeval.score.rules.camera import camera_checks
 from cineeval.score.rules.check import Check, RuleScore, mean_of
 from cineeval.score.rules.editing import pace_checks, shot_count_checks, transition_checks
@@ -20,8 +20,10 @@ def _averaged(make_checks: Callable[[Comparison], Iterable[Check]]) -> _Rule:
     def rule(comparison: Comparison, span: Span | None) -> RuleScore:
         # Made once for the video, however many segments ask.
         if make_checks not in comparison.checks:
-            comparison.checks[make_checks] = list(make_checks(comparison))
-        return mean_of(comparison.checks[make_checks], comparison, span)
+            comparison.checks[make_checks] = Placed((check, check.span) for check in make_checks(comparison))
+        return mean_of(
+            comparison.within(comparison.checks[make_checks], span or comparison.whole), comparison
+        )
 
     return rule
 

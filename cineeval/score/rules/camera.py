@@ -1,6 +1,7 @@
 """Camera moves against those asked for."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from cineeval.brief.model import AskedMove, Look
 from cineeval.measure.analysis import Camera
@@ -33,8 +34,20 @@ def camera_checks(comparison: Comparison) -> Iterator[Check]:
                     asked, found = _name_asked(comparison, planned, move), comparison.say("plan.missing")
                     yield Check(mark, asked, found, delivery.span, scope="missing")
             yield from _forbidden(comparison, planned.forbidden_moves, delivery.numbers)
+    scripted = {
+        number
+        for each in comparison.deliveries
+        for number in each.numbers
+        if any(shot.moves for shot in each.planned)
+    }
+    for move in expect.every_shot:
+        for number in comparison.numbers:
+            if number not in scripted:
+                check = _check(comparison, expect, move, expect.moves, [number], comparison.span_of([number]))
+                yield replace(check, numbers=[number], scope="general")
     for move in comparison.unplanned("moves"):
-        yield _check(comparison, expect, move, expect.moves, comparison.numbers, comparison.whole)
+        if move not in expect.every_shot or len(scripted) == len(comparison.numbers):
+            yield _check(comparison, expect, move, expect.moves, comparison.numbers, comparison.whole)
     # "No zoom" of the video at large yields to a shot that is planned to zoom.
     forbidden = [move for move in comparison.unplanned("forbidden_moves") if move not in expect.moves]
     yield from _forbidden(comparison, forbidden, comparison.numbers)

@@ -39,9 +39,8 @@ class Check:
     scope: Literal["planned", "general", "missing"] = "planned"
 
 
-def mean_of(checks: Sequence[Check], comparison: Comparison, span: Span | None) -> RuleScore:
-    """The weighted mean of the marks that fall in `span`."""
-    checks = [check for check in checks if span is None or comparison.touches(check.span, span)]
+def mean_of(checks: Sequence[Check], comparison: Comparison) -> RuleScore:
+    """The weighted mean of the marks."""
     marked = [(check.mark, check.weight) for check in checks if check.mark and check.weight]
     weight = sum(weight for _, weight in marked)
     score = Fraction(sum(mark * weight for mark, weight in marked), weight) if marked else None

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Sequence
 from fractions import Fraction
 
 from cineeval.measure.analysis import Defect
@@ -56,14 +57,14 @@ def stability_rule(comparison: Comparison, span: Span | None) -> RuleScore:
     ]
     cuts = [cut for cut in _unasked_cuts(comparison) if inside(cut.span)]
     severities = [defect.severity for defect in defects]
-    severities += ["major" if cut.mark == ABSENT else "minor" for cut in cuts]
+    severities += _cut_severities(cuts, comparison)
     if not severities:
         return RuleScore(Fraction(MET), comparison.say("stability.clean"))
     score = 1 + 4 * _KEPT["minor"] ** severities.count("minor") * _KEPT["major"] ** severities.count("major")
     names = Counter([*map(comparison.name_defect, defects), *(cut.found for cut in cuts)])
     faults = comparison.listed(f"{name} ×{count}" for name, count in names.items())
     retakes = [defect_retake(defect, comparison) for defect in defects]
-    retakes += [retake_for(cut, comparison) for cut in cuts]
+    retakes += explain(None, cuts, comparison).retakes
     return RuleScore(score, comparison.say("stability.faults", faults=faults), tuple(retakes))
 
 
@@ -75,10 +76,26 @@ def _unasked_cuts(comparison: Comparison) -> list[Check]:
         return []
     asked, found = comparison.say("stability.unbroken"), comparison.say("stability.cut")
     return [
-        Check(ABSENT if one_take else NEAR, asked, found, (join.start_time, join.end_time), [number])
+        Check(
+            ABSENT if one_take else NEAR,
+            asked,
+            found,
+            (join.start_time, join.end_time),
+            [number],
+            scope="general",
+        )
         for number, join in enumerate(comparison.analysis.transitions, 2)
         if one_take or join.type == "cut"
     ]
+
+
+def _cut_severities(cuts: Sequence[Check], comparison: Comparison) -> list[str]:
+    """An advert changes scene as a matter of course, so all such cuts together are one minor fault."""
+    if any(cut.mark == ABSENT for cut in cuts):
+        return ["major"] * len(cuts)
+    pairs = comparison.analysis.color_continuity
+    within_scene = sum(pairs[cut.numbers[0] - 2].same_scene for cut in cuts)
+    return ["minor"] * (within_scene + (len(cuts) > within_scene))
 
 
 def defect_retake(defect: Defect, comparison: Comparison) -> Retake:
