@@ -48,11 +48,11 @@ def find_blur(timeline: Timeline, take: Take) -> list[Fault]:
             likeness(frames.luma[max(first, edge - 2)], frames.luma[min(last - 1, edge + 1)]) > SAME_PICTURE
             for *_, edge in edges
         )
-        if speed < SMEAR_SPEED:
+        if (is_same or len(edges) == 2) and speed < SMEAR_SPEED:
             worst = first + start + int(detail[start:end].argmin())
             shown_by = (first + start - reach, worst, first + end + reach)
             faults.append(
-                Fault("blur", first + start, first + end, is_same and lasts_s >= BLUR_S[1], shown_by)
+                Fault("blur", first + start, first + end, is_same and bool(lasts_s >= BLUR_S[1]), shown_by)
             )
     return faults
 

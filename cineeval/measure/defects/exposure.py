@@ -13,11 +13,11 @@ LOST_SHARE = 0.25  # of the running time: black for this long is a fault whereve
 
 FLASH_S = 0.2  # anything longer is a change of lighting
 FLASH_LEVELS = (12, 25)  # the rise in mean level that is a flash, and a major one
-FLASH_AREA = 0.7  # a major flash lifts this share of the picture; a muzzle or a lamp lifts less
+FLASH_AREA = (0.4, 0.7)  # the share of the picture that it lifts; a bright patch is a glitch
 
 FLICKER_STEP = 0.015  # a change of gain between frames that the eye notices
 FLICKER_TURN_S = 0.3  # the light turns round within this time, ...
-FLICKER_TURNS = 4  # ... this many times
+FLICKER_TURNS = 3  # ... this many times
 MAJOR_FLICKER_SWING = 0.06  # from dark to light, typically: ±3%
 MAJOR_FLICKER_S = 0.5
 # The gain, for its spread over the picture, in flicker and in major flicker. Motion and lamps are uneven.
@@ -61,8 +61,9 @@ def find_flashes(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
             if in_shot[start : end + 1].all() or likeness(luma[start - 1], luma[end]) > SAME_PICTURE:
                 lifted = luma[peak] >= np.minimum(luma[start - 1] + rise / 4, 250)
                 dies_away = mean[end] - mean[start - 1] > rise / 3  # as an explosion does
-                is_major = rise >= FLASH_LEVELS[1] and lifted.mean() >= FLASH_AREA and not dies_away
-                faults.append(Fault("flash", start, end, bool(is_major), (start - 1, peak, end)))
+                is_major = rise >= FLASH_LEVELS[1] and lifted.mean() >= FLASH_AREA[1] and not dies_away
+                if lifted.mean() >= FLASH_AREA[0]:
+                    faults.append(Fault("flash", start, end, bool(is_major), (start - 1, peak, end)))
             break
     return faults
 
@@ -75,6 +76,9 @@ def find_flicker(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
     up, down = gain > FLICKER_STEP, gain < -FLICKER_STEP
     faults = []
     for start, end in runs(up & greatest_near(down, reach) | down & greatest_near(up, reach), reach):
+        # Motion makes small swings of its own, which must not stretch a real flicker's ends.
+        strong = np.flatnonzero(abs(gain[start:end]) > quantile(abs(gain[start:end]), 0.9) / 3)
+        start, end = start + int(strong[0]), start + int(strong[-1]) + 1
         steps = gain[start:end]
         moving = steps[abs(steps) > FLICKER_STEP]
         turns = np.flatnonzero(np.diff(moving > 0)) + 1
@@ -90,7 +94,7 @@ def find_flicker(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
 
 
 def _gain_steps(luma: Bytes) -> tuple[Floats, Floats]:
-    """The log of the gain into each frame: its median over a grid's lit cells, and its interquartile range."""
+    """The log of the gain into each frame: its median and interquartile range over a grid's lit cells."""
     count, height, width = luma.shape
     rows, columns = height // _GRID, width // _GRID
     bands = luma[:, : rows * _GRID].reshape(count, _GRID, rows, width).sum(axis=2, dtype=np.uint16)

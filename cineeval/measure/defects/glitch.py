@@ -1,5 +1,7 @@
 """A region that is wrong for a frame or two, and then as it was."""
 
+from functools import reduce
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,20 +10,31 @@ from cineeval.measure.defects.series import apart, greatest_near, quantile
 from cineeval.measure.timeline import Bytes, Timeline
 
 GLITCH_S = 0.1
-GLITCH_LEVELS = 12  # how much more a pixel changes on the way in and out than at the steps round them
+MAX_GLITCH_FRAMES = 6
+GLITCH_LEVELS = 12  # how much more than twice its usual change a pixel makes, on the way in and out
 # The least share of the picture, without the thin lines that moving edges leave: when calm, and when busy.
 GLITCH_AREA = (0.002, 0.012)
 BUSY_LEVELS = 4  # the change from frame to frame of a busy picture
-MAJOR_GLITCH_AREA = 0.01
-STANDS_OUT = 4  # times the area that comes and goes nearby, as rain, sparks and quick hands do
+MAJOR_GLITCH = 2.5  # times that least share
+STANDS_OUT = 3  # times the area that comes and goes nearby, as rain, sparks and quick hands do
 NEARBY_S = 0.25
-_CHUNK_FRAMES = 256
+_CHUNK_FRAMES = 128
 
 
 def find_glitches(timeline: Timeline) -> list[Fault]:
     frames = timeline.frames
-    longest = min(max(2, timeline.frames_in(GLITCH_S)), 4)
-    areas = np.maximum(_areas(frames.luma, longest), _areas(frames.chroma, longest))
+    longest = min(max(2, timeline.frames_in(GLITCH_S)), MAX_GLITCH_FRAMES)
+    areas = np.zeros((longest, len(timeline)), np.float32)
+    for first in range(1, len(timeline) - 1, _CHUNK_FRAMES):
+        end = min(first + _CHUNK_FRAMES, len(timeline))
+        # Repeating the end frames gives every step a neighbour.
+        luma, chroma = (
+            planes.take(np.arange(first - 2, end + longest + 1), axis=0, mode="clip")
+            for planes in (frames.luma[:, np.newaxis], frames.chroma)
+        )
+        # In the coarse planes, fine texture in motion averages away and no longer hides a large glitch.
+        coarse = np.concatenate([_quartered(luma), chroma], axis=1)
+        areas[:, first:end] = np.maximum(_wrong_areas(luma, longest), _wrong_areas(coarse, longest))
     reach = max(3, timeline.frames_in(NEARBY_S))
     area = areas.max(axis=0)
     faults = []
@@ -31,27 +44,33 @@ def find_glitches(timeline: Timeline) -> list[Fault]:
         usual = quantile(frames.difference[max(1, start - reach) : end + reach], 0.5)
         least = float(np.interp(usual, (0, BUSY_LEVELS), GLITCH_AREA))
         if area[start] > max(least, STANDS_OUT * nearby.max(initial=0)):
-            is_major = bool(area[start] >= MAJOR_GLITCH_AREA)
+            is_major = bool(area[start] >= MAJOR_GLITCH * least and start > 1 and end + 1 < len(area))
             faults.append(Fault("glitch", start, end, is_major, (start - 1, start, end)))
     return faults
 
 
-def _areas(pictures: Bytes, longest: int) -> NDArray[np.float32]:
-    """For each length and first frame, the share of the picture that is out of place for just those frames."""
-    areas = np.zeros((longest, len(pictures)), np.float32)
-    for first in range(1, len(pictures) - 1, _CHUNK_FRAMES):
-        # Repeating the end frames gives every step a neighbour.
-        chunk = pictures.take(
-            range(first - 2, min(first + _CHUNK_FRAMES, len(pictures)) + longest + 1), 0, mode="clip"
-        )
-        steps = apart(chunk[1:], chunk[:-1])
-        count = len(chunk) - longest - 3
-        for length in range(1, longest + 1):
-            usual = np.maximum(steps[:count], steps[length + 2 :][:count])
-            np.maximum(usual, apart(chunk[1:][:count], chunk[length + 2 :][:count]), out=usual)
-            change = np.minimum(steps[1:][:count], steps[length + 1 :][:count])
-            wrong = change // 2 > np.minimum(usual, np.uint8(127)) + GLITCH_LEVELS // 2
-            wrong = wrong[..., 1:, :] & wrong[..., :-1, :]
-            wrong = (wrong[..., 1:] & wrong[..., :-1]).reshape(count, -1)
-            areas[length - 1, first : first + count] = wrong.sum(axis=1, dtype=np.uint16) / wrong.shape[1]
+def _wrong_areas(chunk: Bytes, longest: int) -> NDArray[np.float32]:
+    """For each length and first frame, the share of the picture that is wrong for just those frames."""
+    count, (_, planes, height, width) = len(chunk) - longest - 3, chunk.shape
+    chunk = chunk.reshape(len(chunk), planes, -1)
+    steps = apart(chunk[1:], chunk[:-1])
+    # How much a pixel may usually change for a step to stand out.
+    halves, margin = steps // np.uint8(2), np.uint8(GLITCH_LEVELS // 2)
+    allowance = (halves - margin) * (halves > margin).view(np.uint8)
+    areas = np.empty((longest, count), np.float32)
+    for length in range(1, longest + 1):
+        usual = np.maximum(steps[:count], steps[length + 2 :][:count])
+        np.maximum(usual, apart(chunk[1:][:count], chunk[length + 2 :][:count]), out=usual)
+        wrong = usual < np.minimum(allowance[1:][:count], allowance[length + 1 :][:count])
+        wrong = reduce(np.logical_or, wrong.swapaxes(0, 1))
+        wrong = wrong[:, width:] & wrong[:, :-width]
+        solid = np.packbits(wrong[:, 1:] & wrong[:, :-1], axis=1)
+        areas[length - 1] = np.bitwise_count(solid).sum(axis=1, dtype=np.uint16) / (height * width)
     return areas
+
+
+def _quartered(planes: Bytes) -> Bytes:
+    """Means of 4x4 pixels, which is the size of the chroma."""
+    height, width = (side // 4 * 4 for side in planes.shape[-2:])
+    rows = sum(planes[..., offset:height:4, :].astype(np.uint16) for offset in range(4))
+    return np.asarray(sum(np.asarray(rows)[..., offset:width:4] for offset in range(4)) // 16, np.uint8)

@@ -14,11 +14,11 @@ STILL_LEVELS = (0.2, 0.08, 0.03)  # what coding noise leaves of a held frame, fr
 STALL_RATIO = 5  # the picture moved this many times more, right up to the freeze
 MAJOR_STALL_S = 1.0  # a hold that opens or closes a shot may be meant, unless it is this long
 
-JUMP_RATIO = (2.0, 3.0)  # how many times the largest step nearby a jump is, and a major one
-JUMP_LEVELS = (1.0, 3.0)  # and how large in itself; a keyframe's pop is smaller
+JUMP_RATIO = (2.0, 2.5)  # how many times the largest step nearby a jump is, and a major one
+JUMP_LEVELS = (1.0, 2.0)  # and how large in itself; a keyframe's pop is smaller
 
 JITTER_KICK = 0.004  # change of velocity from one frame to the next, in diagonals
-JITTER_TURNS = 5
+JITTER_TURNS = 4
 MAJOR_JITTER_S = 0.5
 MIN_JITTER_FPS = 15  # below this, a hand's sway also turns at every frame
 
@@ -76,12 +76,13 @@ def find_jitter(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
     if len(moved) < JITTER_TURNS + 2:
         return []
     velocity = frames.motion[moved, SHIFT_X] + 1j * frames.motion[moved, SHIFT_Y]
-    is_rigid = (in_shot & (frames.residual < 0.7 * frames.difference))[moved]
+    is_rigid = (frames.residual < 0.7 * frames.difference)[moved[1:-1]]
+    is_rigid &= in_shot[moved[:-2]] & in_shot[moved[1:-1]] & in_shot[moved[2:]]
     kick_in, kick_out = np.diff(velocity)[:-1], np.diff(velocity)[1:]
     kick = np.sqrt(np.maximum(0, -(kick_in * kick_out.conj()).real))
     drift = abs(velocity[:-2] + velocity[2:] + 2 * velocity[1:-1]) / 4
     turns = np.zeros(len(timeline), np.float32)
-    turns[moved[1:-1]] = kick * (is_rigid[1:-1] & (kick > np.maximum(JITTER_KICK, drift)))
+    turns[moved[1:-1]] = kick * (is_rigid & (kick > np.maximum(JITTER_KICK, drift)))
     faults = []
     for start, end in runs(turns > 0, max(1, timeline.frames_in(NEARBY_S))):
         if np.count_nonzero(turns[start:end]) >= JITTER_TURNS:
