@@ -78,7 +78,7 @@ def _check(
     if best >= PARTLY:
         hits = [number for number, mark in marks.items() if mark == best]
         hits = hits if best == MET else hits[:1]
-        found = _name_found(comparison, shots[hits[0]].camera, with_speed=bool(speed))
+        found = _name_found(comparison, shots[hits[0]].camera, with_speed=bool(speed) or move == "static")
         return Check(best, asked, found, comparison.span_of(hits), hits)
 
     unknown_s = sum(shot.duration for number, shot in shots.items() if number not in marks)

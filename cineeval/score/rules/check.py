@@ -17,6 +17,7 @@ MET, NEAR, PARTLY, ABSENT, OPPOSITE = 5, 4, 3, 2, 1
 # A request of the whole video that all shots miss, or more than this, is one retake and not one for each.
 _MAX_SEPARATE_RETAKES = 3
 _MAX_CHECKS_IN_REASON = 4
+_MAX_FINDINGS = 4  # in one such retake
 _LEAD_IN_S = 0.5  # either side of an instant such as a cut, so that there is something to play
 
 
@@ -95,9 +96,13 @@ def _as_one(group: Sequence[Check], comparison: Comparison) -> Check:
     numbers: dict[str, list[int]] = defaultdict(list)
     for check in group:
         numbers[check.found] += check.numbers
+    commonest = sorted(numbers.items(), key=lambda each: -len(each[1]))
+    if len(commonest) > _MAX_FINDINGS:
+        rest = sorted(number for _, shots in commonest[_MAX_FINDINGS - 1 :] for number in shots)
+        commonest[_MAX_FINDINGS - 1 :] = [(comparison.say("where.other"), rest)]
     found = comparison.say("join.clause").join(
         comparison.say("where.found", found=found, where=comparison.name_shots(shots))
-        for found, shots in numbers.items()
+        for found, shots in commonest
     )
     mark = median_low(check.mark or 0 for check in group) or None
     return replace(group[0], mark=mark, found=found, span=(group[0].span[0], group[-1].span[1]), numbers=())

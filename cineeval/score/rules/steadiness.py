@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 
-from cineeval.measure.analysis import Defect
+from cineeval.measure.analysis import Defect, Severity
 from cineeval.score.alignment import Span
 from cineeval.score.comparison import SOUND_DEFECTS, Comparison
 from cineeval.score.result import Retake
@@ -89,7 +89,7 @@ def _unasked_cuts(comparison: Comparison) -> list[Check]:
     ]
 
 
-def _cut_severities(cuts: Sequence[Check], comparison: Comparison) -> list[str]:
+def _cut_severities(cuts: Sequence[Check], comparison: Comparison) -> list[Severity]:
     """An advert changes scene as a matter of course, so all such cuts together are one minor fault."""
     if any(cut.mark == ABSENT for cut in cuts):
         return ["major"] * len(cuts)
