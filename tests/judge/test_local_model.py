@@ -19,6 +19,12 @@ START_SECONDS = 900  # the first start downloads the model
 MOST_PICTURES = 2  # each costs seconds of CPU, so the relay refuses more, as a small host would
 CALL_SECONDS = 1800
 TEMPLATE_TOKENS = 12  # what the chat template adds after the question; a frame takes more than twice this
+# conda-forge's build converts half floats in software. Without them it writes twice as fast.
+FULL_FLOATS = {
+    "LLAMA_ARG_FLASH_ATTN": "off",
+    "LLAMA_ARG_CACHE_TYPE_K": "f32",
+    "LLAMA_ARG_CACHE_TYPE_V": "f32",
+}
 
 
 def skip_loudly(reason):
@@ -45,7 +51,9 @@ def llama(request, tmp_path):
     log = tmp_path / "server.log"
     with (
         log.open("wb") as output,
-        subprocess.Popen(command, stdout=output, stderr=output, start_new_session=True) as process,
+        subprocess.Popen(
+            command, env=FULL_FLOATS | dict(os.environ), stdout=output, stderr=output, start_new_session=True
+        ) as process,
         httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=CALL_SECONDS, trust_env=False) as client,
     ):
         try:
