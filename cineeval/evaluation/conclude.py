@@ -40,7 +40,7 @@ def conclude(prepared: Prepared, answers: Answers | None = None) -> Report:
     }
     report.retakes = collect_retakes(comparison, rules, dimensions, report.outline.names)
     report.warnings = _warnings(prepared, answers, report)
-    report.title, report.method, report.usage = prepared.title, prepared.method, answers.usage
+    report.title, report.method, report.usage = prepared.video.name, prepared.method, answers.usage
     report.brief, report.analysis = comparison.brief, comparison.analysis
     report.alignment = comparison.alignment
     return report

@@ -59,7 +59,7 @@ async def evaluate_async(
         lambda: _prepare(path, as_brief(brief), load_rubric(rubric), chosen, out, on_progress)
     )
     answers = await _judge(prepared, chosen, on_progress)
-    return await asyncio.to_thread(_finish, prepared, answers, path, out)
+    return await asyncio.to_thread(finish, prepared, answers, out)
 
 
 def run(
@@ -72,7 +72,7 @@ def run(
 ) -> Report:
     prepared = _prepare(video, brief, rubric, settings, out, on_progress)
     answers = run_blocking(_judge(prepared, settings, on_progress))
-    return _finish(prepared, answers, video, out)
+    return finish(prepared, answers, out)
 
 
 def _prepare(
@@ -95,12 +95,14 @@ async def _judge(prepared: Prepared, settings: Settings, on_progress: OnProgress
         return await ask(prepared, judge, on_progress)
 
 
-def _finish(prepared: Prepared, answers: Answers | None, video: str | Path, out: str | Path | None) -> Report:
+def finish(prepared: Prepared, answers: Answers | None, out: str | Path | None) -> Report:
     report = conclude(prepared, answers)
     if out is not None:
         from cineeval.report.write import write_report
 
-        write_report(report, Path(out), video=Path(video), stills=prepared.stills)
+        write_report(
+            report, Path(out), video=prepared.video, stills=prepared.stills, origin_s=prepared.origin_s
+        )
     return report
 
 

@@ -55,7 +55,8 @@ def prepare(
         comparison = Comparison(measured.analysis, brief, lang)
         method = method_of(rubric, settings)
         prepared = Prepared(
-            title=Path(video).name,
+            video=Path(video),
+            origin_s=measured.source.origin_s,
             rubric=rubric,
             weighting=weighting,
             method=method,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from pathlib import Path
 
 from cineeval.judge.question import Answer, Failure, Question
 from cineeval.media.stills import Still
@@ -37,7 +38,8 @@ class Task:
 
 @dataclass(frozen=True, kw_only=True)
 class Prepared:
-    title: str
+    video: Path
+    origin_s: float  # the first frame's timestamp, which a player counts from
     rubric: Rubric
     weighting: Weighting
     method: Method

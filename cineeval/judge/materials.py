@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from math import ceil
 from typing import Protocol
 
@@ -146,20 +146,28 @@ class FramePicker:
         return sorted({self._footage.frame_near(time_s, first, end) for time_s in [*clear, *burst]})
 
     def _transition_windows(self, span: Span) -> list[list[int]]:
-        windows = []
-        for join in self._analysis.transitions:
+        near, windows = self._footage.frame_near, []
+        for join, (before, after) in zip(
+            self._analysis.transitions, pairwise(self._analysis.shots), strict=True
+        ):
             if span.start_time <= join.time < span.end_time:
-                inside = [join.start_time + (join.end_time - join.start_time) * n / 4 for n in (1, 2, 3)]
-                exact = map(self._footage.frame_at, inside if join.type != "cut" else [])
-                windows.append([max(join.start_frame - 1, 0), *exact, join.end_frame])
+                inside = self._within(Span(join.start_time, join.end_time)) if join.type != "cut" else []
+                first = near(join.start_time, before.start_frame, join.start_frame)
+                last = near(join.end_time, join.end_frame, after.end_frame)
+                windows.append(sorted({first, *inside, last}))
         for fade in self._analysis.edge_fades:
             if span.start_time <= fade.start_time < span.end_time:
-                times = (fade.start_time, (fade.start_time + fade.end_time) / 2, fade.end_time)
-                windows.append([self._footage.frame_at(time_s) for time_s in times])
-        jumps = [defect for defect in self._defects(span) if defect.type == "jump"]
-        last = self._analysis.video.frames - 1
-        windows += [jump.frames for jump in jumps]
-        return [sorted({min(frame, last) for frame in window}) for window in windows]
+                windows.append(self._within(Span(fade.start_time, fade.end_time)))
+        return windows + [defect.frames for defect in self._defects(span) if defect.type == "jump"]
+
+    def _within(self, change: Span) -> list[int]:
+        """Three frames of a gradual change, each sought only nearby so that a fade shows its black."""
+        frames = set()
+        for share in (1 / 6, 1 / 2, 5 / 6):
+            time_s = change.start_time + change.duration * share
+            nearby = Span(max(time_s - STEP_S, change.start_time), min(time_s + STEP_S, change.end_time))
+            frames.add(self._footage.frame_near(time_s, *self._frame_range(nearby)))
+        return sorted(frames)
 
     def _faults(self, span: Span, room: int) -> list[int]:
         """The frames of the measured defects, the worst first, for as long as there is room."""
@@ -173,10 +181,14 @@ class FramePicker:
         return (defect for defect in defects_in(self._analysis, span) if defect.frames)
 
     def _crops(self, span: Span) -> tuple[tuple[int, Region], ...]:
-        frames = thin(self.uniform(span, self._limit), MAX_CROPS)
-        shots = [self._analysis.shots[shot_at(self._analysis, frame)] for frame in frames]
-        area = self._analysis.video.picture_area
-        return tuple((frame, _sharpest_region(shot, area)) for frame, shot in zip(frames, shots, strict=True))
+        crops = []
+        for number, frame in enumerate(thin(self.uniform(span, self._limit), MAX_CROPS)):
+            shot = self._analysis.shots[shot_at(self._analysis, frame)]
+            # Products stand near the centre, and foliage behind one has more detail still; so a crop
+            # follows the detail by one cell at most, and every other crop not at all.
+            shifts = (0,) if number % 2 else (0, -1, 1)
+            crops.append((frame, _sharpest_region(shot, self._analysis.video.picture_area, shifts)))
+        return tuple(crops)
 
     def _pack(self, groups: list[list[int]], span: Span, room: int) -> list[tuple[Span, list[int]]]:
         calls: list[set[int]] = [set()]
@@ -225,14 +237,12 @@ def _neighbours(per_shot: list[list[int]]) -> list[list[int]]:
     return [before + after for before, after in pairwise(per_shot)] or per_shot
 
 
-def _sharpest_region(shot: Shot, picture_area: Region) -> Region:
-    """The quarter of the picture with the most fine detail, which is where a product's marks are."""
+def _sharpest_region(shot: Shot, picture_area: Region, shifts: Sequence[int]) -> Region:
+    """The central quarter of the picture, moved across and down by the `shifts` that take in most detail."""
     grid = np.log1p(np.array(shot.focus.grid))  # so that one glinting cell does not decide
-    sums = np.lib.stride_tricks.sliding_window_view(grid, (CROP_CELLS, CROP_CELLS)).sum(axis=(2, 3))
-    middle = (len(sums) - 1) / 2
-    row, column = max(
-        np.ndindex(sums.shape), key=lambda at: (sums[at], -abs(at[0] - middle) - abs(at[1] - middle))
-    )
+    middle = (len(grid) - CROP_CELLS) // 2
+    corners = product([middle + shift for shift in shifts], repeat=2)
+    row, column = max(corners, key=lambda at: grid[at[0] :, at[1] :][:CROP_CELLS, :CROP_CELLS].sum())
     left, top, right, bottom = picture_area
     width, height = (right - left) / len(grid), (bottom - top) / len(grid)
     left, top = left + column * width, top + row * height

@@ -76,7 +76,7 @@ def test_a_shot_over_ten_seconds_gives_its_thirds():
 def test_a_dissolve_is_shown_before_during_and_after_and_so_is_a_jump():
     footage = Footage([2, 2], transitions="dissolve", defects=[builders.defect("jump", 3, 3)])
     (call,) = select(footage, "transitions")
-    assert call.frames == (41, 45, 48, 51, 54, 72)
+    assert call.frames == (41, 44, 48, 52, 54, 72)
 
 
 def test_defects_bring_their_own_frames():
