@@ -244,7 +244,7 @@ def test_a_cut_is_a_fault_of_stability_only_if_unasked(asked, score):
     assert rule("stability", analysis(shots(2, 2)), brief(**asked)).score == score
 
 
-@pytest.mark.parametrize(("same_scene", "score"), [(False, 4), (True, Fraction(13, 4))])
+@pytest.mark.parametrize(("same_scene", "score"), [(False, 4), (True, Fraction(17, 5))])
 def test_unasked_changes_of_scene_count_once(same_scene, score):
     pairs = [Continuity((index, index + 1), 0.9, 0.0, same_scene) for index in range(2)]
     result = rule("stability", analysis(shots(2, 2, 2), color_continuity=pairs))

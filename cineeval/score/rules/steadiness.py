@@ -14,9 +14,9 @@ from cineeval.score.rules.check import ABSENT, MET, NEAR, PARTLY, Check, RuleSco
 # The method's F7.
 _MIN_CORRELATION = 0.5
 _MAX_EXPOSURE_GAP = 0.1
-# The share of the points above 1 that each fault leaves. One minor fault gives 4 and one major gives 2, as
-# in the product method's worked cases; and a further fault always lowers the score.
-_KEPT = {"minor": Fraction(3, 4), "major": Fraction(1, 4)}
+# The points above 1 are divided by one plus these. One minor fault gives 4 and one major gives 2, as in the
+# product method's worked cases; and a further fault lowers the score visibly, however many came before.
+_BURDEN = {"minor": Fraction(1, 3), "major": Fraction(3)}
 
 
 def continuity_rule(comparison: Comparison, span: Span | None) -> RuleScore:
@@ -60,7 +60,7 @@ def stability_rule(comparison: Comparison, span: Span | None) -> RuleScore:
     severities += _cut_severities(cuts, comparison)
     if not severities:
         return RuleScore(Fraction(MET), comparison.say("stability.clean"))
-    score = 1 + 4 * _KEPT["minor"] ** severities.count("minor") * _KEPT["major"] ** severities.count("major")
+    score = 1 + Fraction(4) / (1 + sum(_BURDEN[severity] for severity in severities))
     names = Counter([*map(comparison.name_defect, defects), *(cut.found for cut in cuts)])
     faults = comparison.listed(f"{name} ×{count}" for name, count in names.items())
     retakes = [defect_retake(defect, comparison) for defect in defects]
