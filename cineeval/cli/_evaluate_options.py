@@ -38,6 +38,14 @@ reference_option = click.option(
 shots_option = click.option(
     "--shots", type=Path, metavar="FILE", help="A shot list to use instead of detecting one."
 )
+# For the commands that choose frames and ask no judge.
+max_frames_option, frame_size_option = (
+    click.option(flag, type=int, default=default, show_default=True, metavar=metavar, help=text)
+    for flag, default, metavar, text in [
+        ("--max-frames", JudgeSettings.max_frames, "N", "The most frames in one set."),
+        ("--frame-size", JudgeSettings.frame_size, "PIXELS", "The longer side of each."),
+    ]
+)
 _OTHERS = [
     click.option("--weights", metavar="PRESET", help="For film: narrative, visual, editing or sound."),
     click.option("--custom-weights", metavar="JSON", help='Such as {"director": 2}.'),

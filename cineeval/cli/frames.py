@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from cineeval.cli._evaluate_options import frame_size_option, max_frames_option
 from cineeval.cli._output import json_option, print_json, print_warnings
 from cineeval.evaluation.settings import Settings
 from cineeval.files import write_atomically
@@ -17,22 +18,8 @@ FORMAT = 1
     "--out", required=True, type=Path, metavar="DIR", help="Folder for the JPEGs and manifest.json."
 )
 @click.option("--shots", type=Path, metavar="ANALYSIS.json", help="Also save these shots' key frames.")
-@click.option(
-    "--max-frames",
-    type=int,
-    default=JudgeSettings.max_frames,
-    show_default=True,
-    metavar="N",
-    help="The most evenly spread frames.",
-)
-@click.option(
-    "--frame-size",
-    type=int,
-    default=JudgeSettings.frame_size,
-    show_default=True,
-    metavar="PIXELS",
-    help="The longer side of each.",
-)
+@max_frames_option
+@frame_size_option
 @json_option
 def command(
     video: Path, out: Path, shots: Path | None, max_frames: int, frame_size: int, as_json: bool

@@ -7,7 +7,9 @@ import click
 from cineeval.cli._evaluate_options import (
     brief_options,
     category_option,
+    frame_size_option,
     lang_option,
+    max_frames_option,
     reference_option,
     rubric_option,
     shots_option,
@@ -15,7 +17,6 @@ from cineeval.cli._evaluate_options import (
 from cineeval.cli._output import json_option, print_json, print_warnings
 from cineeval.evaluation.settings import Settings
 from cineeval.files import write_atomically
-from cineeval.judge.settings import JudgeSettings
 
 if TYPE_CHECKING:
     from cineeval.brief.model import Brief
@@ -36,10 +37,8 @@ FORMAT = 1
 @category_option
 @reference_option
 @shots_option
-@click.option(
-    "--max-frames", type=int, default=JudgeSettings.max_frames, metavar="N", help="As for evaluate."
-)
-@click.option("--frame-size", type=int, default=JudgeSettings.frame_size, metavar="PIXELS", help="Likewise.")
+@max_frames_option
+@frame_size_option
 @json_option
 def command(
     dimension: str, video: Path, brief: "Brief", rubric: str, out: Path | None, as_json: bool, **settings: Any
