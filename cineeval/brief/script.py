@@ -135,6 +135,8 @@ def _times(text: str, entry: Entry, reached: float | None) -> tuple[float, float
     if reached is None:
         return None
     if keyed := words("keyed_times").search(text, entry.body, entry.end):
-        return to_seconds(keyed["start"]), to_seconds(keyed["end"])
+        start, end = to_seconds(keyed["start"]), to_seconds(keyed["end"])
+        return (start, end) if start < end else None
     length = words("shot_length").search(text, entry.body, entry.end)
-    return (reached, reached + float(length["length"])) if length else None
+    length_s = float(length["length"]) if length else 0
+    return (reached, reached + length_s) if length_s else None
