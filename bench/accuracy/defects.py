@@ -111,6 +111,11 @@ class Result:
     false_major: int = 0  # clean shots with a major defect
     false_minor: int = 0  # and those with only minor ones
 
+    def add_clean(self, defects: list[Defect]) -> None:
+        severities = {defect.severity for defect in defects}
+        self.false_major += "major" in severities
+        self.false_minor += severities == {"minor"}
+
 
 def injected(pool: Sequence[PoolShot], count: int, seed: int) -> Result:
     """`count` faults of the picture, the kinds in turn; and every shot of the pool as it is."""
@@ -124,9 +129,7 @@ def injected(pool: Sequence[PoolShot], count: int, seed: int) -> Result:
             result.injected[case.kind] += 1
             result.found[case.kind] += any(map(case.is_met_by, defects_of(case.frames, case.shot.fps)))
         for shot in pool:
-            severities = {defect.severity for defect in defects_of(shot.frames, shot.fps)}
-            result.false_major += "major" in severities
-            result.false_minor += severities == {"minor"}
+            result.add_clean(defects_of(shot.frames, shot.fps))
     return result
 
 

@@ -89,7 +89,9 @@ def _add_block(envelope: NDArray[np.float32], block: Block) -> None:
     loudest = powers.argmax(axis=0), np.arange(len(steps))
     envelope[0, steps] += shares(np.square(mono))
     envelope[1, steps] += powers[loudest]
-    envelope[2, steps] += shares(np.square(np.diff(mono, prepend=mono[:1])))
+    slope = np.zeros_like(mono)
+    np.subtract(mono[1:], mono[:-1], out=slope[1:])
+    envelope[2, steps] += shares(np.square(slope, out=slope))
     if squares.max() >= SHOULDER**2:
         at_ceiling = shares(squares >= CEILING**2)[loudest]
         envelope[3, steps] += at_ceiling

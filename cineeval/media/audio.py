@@ -9,6 +9,7 @@ from pathlib import Path
 import av
 import numpy as np
 from av.container import InputContainer
+from av.stream import Discard
 from numpy.typing import NDArray
 
 from cineeval.media.container import open_container
@@ -16,7 +17,7 @@ from cineeval.media.source import Source, probe
 
 WAV_RATE_HZ = 16_000
 # Enough that NumPy's cost per call vanishes, and few enough to stay in the processor's cache.
-BLOCK_SAMPLES = 2**15
+BLOCK_SAMPLES = 2**16
 # Containers round their timestamps. A frame that is later than this follows a real hole in the track.
 HOLE_S = 0.05
 # A decoder needs the packets before the first sample that is wanted.
@@ -92,6 +93,9 @@ def _frames(container: InputContainer, seek_s: float | None) -> Iterator[av.Audi
     if stream is None:
         return
     stream.codec_context.thread_count = 1
+    for other in container.streams:
+        if other is not stream:
+            other.discard = Discard.all
     try:
         if seek_s is not None and stream.time_base:
             container.seek(int((seek_s - SEEK_LEAD_S) / stream.time_base), stream=stream)

@@ -101,6 +101,10 @@ def test_clipping_in_one_channel(tmp_path):
     assert faults(path) == [("clipping", "major", near(1), near(2))]
 
 
+def test_a_tone_that_only_reaches_full_scale_is_not_clipped(tmp_path):
+    assert faults(write_track(tmp_path / "a.mkv", tone(2, 1.0), codec="flac")) == []
+
+
 @pytest.mark.parametrize(("gap_s", "severity"), [(0.07, "minor"), (0.4, "major")])
 def test_dropout(tmp_path, gap_s, severity):
     path = write_track(tmp_path / "a.mp4", np.r_[tone(1), hush(gap_s), tone(1)])
@@ -110,7 +114,7 @@ def test_dropout(tmp_path, gap_s, severity):
 @pytest.mark.parametrize(
     "samples",
     [
-        tone(2, 0.99),
+        tone(2, 0.9),
         np.tile(np.r_[tone(0.1), hush(0.4)], 5),
         np.tile(np.r_[tone(0.5) * np.exp(-12 * np.arange(RATE // 2) / RATE), hush(0.1)], 4),
         np.r_[hush(0.5), tone(1), hush(0.5)],

@@ -1,23 +1,27 @@
 """Faults in how the picture moves: freezes, jumps and jitter."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
 from cineeval.measure.defects.fault import Fault
-from cineeval.measure.defects.series import greatest_near, quantile, runs
-from cineeval.measure.timeline import SHIFT_X, SHIFT_Y, Timeline
+from cineeval.measure.defects.series import apart, greatest_near, quantile, runs
+from cineeval.measure.timeline import SHIFT_X, SHIFT_Y, Bytes, Timeline
 
 NEARBY_S = 0.2  # covers the cycle of step-printed film and of animation on threes
 
 FREEZE_S = 0.35  # longer than any such cycle
 STILL_LEVELS = (0.2, 0.08, 0.03)  # what coding noise leaves of a held frame, from coarse coding to fine
 STALL_RATIO = 5  # the picture moved this many times more, right up to the freeze
+MAX_FRAMES_CHECKED = 200
 MAJOR_STALL_S = 1.0  # a hold that opens or closes a shot may be meant, unless it is this long
 
 JUMP_RATIO = (2.0, 2.5)  # how many times the largest step nearby a jump is, and a major one
 JUMP_LEVELS = (1.0, 2.0)  # and how large in itself; a keyframe's pop is smaller
 
-JITTER_KICK = 0.004  # change of velocity from one frame to the next, in diagonals
+JITTER_KICK = 0.003  # change of velocity from one frame to the next, in diagonals
+RIGID_SHARE = 0.7  # of the change is left once motion is undone; more, and the fit means little
 JITTER_TURNS = 4
 MAJOR_JITTER_S = 0.5
 MIN_JITTER_FPS = 15  # below this, a hand's sway also turns at every frame
@@ -25,29 +29,49 @@ MIN_JITTER_FPS = 15  # below this, a hand's sway also turns at every frame
 
 def find_freezes(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
     """Motion that stops dead. A picture that never moved, or that eased to rest, is not frozen."""
-    change, times_s = timeline.frames.difference, timeline.times_s
+    frames = timeline.frames
     reach = max(1, timeline.frames_in(NEARBY_S))
-    moving = change - abs(np.diff(timeline.frames.mean, prepend=timeline.frames.mean[0]))  # a fade is not
+    # A fade changes every pixel, yet is no motion.
+    motion = frames.difference - abs(np.diff(frames.mean, prepend=frames.mean[0]))
     is_taken = np.zeros(len(timeline), np.bool_)
     faults = []
+    for start, end, level in _holds(timeline, in_shot):
+        least = max(STALL_RATIO * quantile(frames.difference[start + 1 : end], 0.75), 1.5 * level)
+        # The steps on either side, nearest first, where the shot goes on that long.
+        sides = [
+            motion[steps]
+            for steps in (np.arange(start, start - reach, -1), np.arange(end, end + reach))
+            if steps.min() >= 0 and steps.max() < len(timeline) and in_shot[steps].all()
+        ]
+        # The nearest step may be only the encoder refining the held frame.
+        is_abrupt = all(least < quantile(side, 0.7) < 1.8 * side[:2].max() for side in sides)
+        if sides and is_abrupt and not is_taken[start:end].any() and _nothing_moves(frames.luma[start:end]):
+            is_taken[start:end] = True
+            is_major = len(sides) == 2 or timeline.times_s[end] - timeline.times_s[start] >= MAJOR_STALL_S
+            faults.append(Fault("freeze", start, end, bool(is_major), (start - reach, start, end - 1, end)))
+    return faults
+
+
+def _holds(timeline: Timeline, in_shot: NDArray[np.bool_]) -> Iterator[tuple[int, int, float]]:
+    """Frames that show one picture for a long time, with the level of change that they stay under."""
+    change, times_s = timeline.frames.difference, timeline.times_s
     for level in STILL_LEVELS:
         is_still = change < level
-        is_still[1:-1] |= is_still[:-2] & is_still[2:] & (change[1:-1] < JUMP_LEVELS[0])
+        is_still[1:-1] |= is_still[:-2] & is_still[2:] & (change[1:-1] < JUMP_LEVELS[0])  # a keyframe's pop
         for first, end in runs(is_still & in_shot):
-            start = first - 1
-            if times_s[end] - times_s[start] < FREEZE_S or is_taken[first:end].any():
-                continue
-            held = quantile(change[first:end], 0.75)
-            sides = [slice(max(0, first - reach), first), slice(end, end + reach)]
-            motion = [moving[side] for side in sides if in_shot[side].all() and len(change[side]) == reach]
-            least = max(STALL_RATIO * held, 1.5 * level)
-            if motion and all(quantile(steps, 0.7) > least for steps in motion):
-                is_taken[first:end] = True
-                is_major = len(motion) == 2 or times_s[end] - times_s[start] >= MAJOR_STALL_S
-                faults.append(
-                    Fault("freeze", start, end, bool(is_major), (start - reach, start, end - 1, end))
-                )
-    return faults
+            if times_s[end] - times_s[first - 1] >= FREEZE_S:
+                yield first - 1, end, level
+    durations_s = np.diff(times_s)
+    for frame in np.flatnonzero(
+        durations_s >= max(FREEZE_S, STALL_RATIO * quantile(durations_s, 0.5))
+    ).tolist():
+        yield frame, frame + 1, STILL_LEVELS[0]
+
+
+def _nothing_moves(luma: Bytes) -> bool:
+    """A distant bird is lost in the mean difference, but keeps changing some pixel by more than rounding."""
+    some = luma[: MAX_FRAMES_CHECKED + 1]
+    return quantile(apart(some[1:], some[:-1]).max(axis=(1, 2)), 0.25) <= 1
 
 
 def find_jumps(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
@@ -76,7 +100,7 @@ def find_jitter(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
     if len(moved) < JITTER_TURNS + 2:
         return []
     velocity = frames.motion[moved, SHIFT_X] + 1j * frames.motion[moved, SHIFT_Y]
-    is_rigid = (frames.residual < 0.7 * frames.difference)[moved[1:-1]]
+    is_rigid = (frames.residual < RIGID_SHARE * frames.difference)[moved[1:-1]]
     is_rigid &= in_shot[moved[:-2]] & in_shot[moved[1:-1]] & in_shot[moved[2:]]
     kick_in, kick_out = np.diff(velocity)[:-1], np.diff(velocity)[1:]
     kick = np.sqrt(np.maximum(0, -(kick_in * kick_out.conj()).real))
