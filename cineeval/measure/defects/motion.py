@@ -43,9 +43,15 @@ def find_freezes(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
             for steps in (np.arange(start, start - reach, -1), np.arange(end, end + reach))
             if steps.min() >= 0 and steps.max() < len(timeline) and in_shot[steps].all()
         ]
-        # The nearest step may be only the encoder refining the held frame.
-        is_abrupt = all(least < quantile(side, 0.7) < 1.8 * side[:2].max() for side in sides)
-        if sides and is_abrupt and not is_taken[start:end].any() and _nothing_moves(frames.luma[start:end]):
+        is_moving = all(quantile(side, 0.7) > least for side in sides)
+        # One sharp edge is enough: at the other, the encoder may still be refining the held frame.
+        is_abrupt = any(side[0] > quantile(side, 0.7) / 2 for side in sides)
+        if (
+            is_moving
+            and is_abrupt
+            and not is_taken[start:end].any()
+            and _nothing_moves(frames.luma[start:end])
+        ):
             is_taken[start:end] = True
             is_major = len(sides) == 2 or timeline.times_s[end] - timeline.times_s[start] >= MAJOR_STALL_S
             faults.append(Fault("freeze", start, end, bool(is_major), (start - reach, start, end - 1, end)))
