@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cineeval.measure.analysis import Camera, Move, SpeedClass
-from cineeval.measure.camera_steps import Doubles, Steps, steps_of
+from cineeval.measure.camera_steps import Doubles, Steps, lengths_of, steps_of
 from cineeval.measure.timeline import Timeline
 
 SPEED_UNIT_S = 1 / 24
@@ -16,18 +16,24 @@ SPEED_CLASSES: tuple[SpeedClass, ...] = ("very_slow", "slow", "medium", "fast")
 
 # Travel, in diagonals, that makes a move: 22 px at 1080p, a zoom of 3.5% or a roll of 2 degrees.
 MIN_TRAVEL = 0.01
+# A shot under a second needs only that much a second, down to where noise takes over.
+BRIEF_SHOT_S = (0.4, 1.0)
 # A lesser move is listed from this share of the main one's travel. Below it lie a slanting pan and parallax.
 MIN_SECOND_SHARE = 0.3
 # The typical swerve in one step, in diagonals, that a viewer sees as a hand: 2 px at 1080p.
-MIN_SHAKE = 0.001
+MIN_SHAKE = 0.0008
 # Fewer steps than this cannot show a swerve and its return.
 MIN_SHAKE_STEPS = 5
+# A slow sway hardly swerves, but it turns back: at least this many times, and this often.
+MIN_TURNS, MIN_TURNS_PER_S = 3, 0.7
 # A hand strays about this many times its swerve without meaning to go anywhere.
-STRAY_PER_SHAKE = 8
+STRAY_PER_SHAKE = 6
 # The shot is `unknown` if the motion could be measured for less of its time than this.
 MIN_MEASURED_SHARE = 0.4
 # A step shorter than this, in diagonals, is within the noise and has no direction.
 MIN_DIRECTED_STEP = 0.0005
+# Parallax leaks about this share of a step into the other directions.
+STEP_ERROR_SHARE = 0.1
 
 UNKNOWN = Camera("unknown", [], None, None, None)
 _NAMES: tuple[Move, ...] = ("right", "down", "in", "roll", "left", "up", "out", "roll")
@@ -38,11 +44,12 @@ def camera_of(timeline: Timeline, first_frame: int, end_frame: int) -> Camera:
     steps = steps_of(timeline, first_frame, end_frame)
     if steps.measured_share < MIN_MEASURED_SHARE:
         return UNKNOWN
-    shake = _shake(steps)
-    moves = _moves(steps, MIN_TRAVEL + STRAY_PER_SHAKE * shake)
+    shake = max(_shake(steps), _sway(steps))
+    brevity = float(np.clip(steps.seconds.sum(), *BRIEF_SHOT_S))
+    moves = _moves(steps, MIN_TRAVEL * brevity + STRAY_PER_SHAKE * shake)
     if shake >= MIN_SHAKE:
         moves.append("handheld")
-    lengths = np.linalg.norm(steps.travel[:, :4], axis=1)
+    lengths = lengths_of(steps.travel)
     speed = float(lengths.sum() / steps.seconds.sum() * SPEED_UNIT_S)
     if not moves:
         return _camera(["static"], speed, 1.0)
@@ -93,6 +100,18 @@ def _shake(steps: Steps) -> float:
     # Repeated frames make a pan's pace uneven by up to its own size, and that is no shake.
     swerve -= np.abs(before + now + after) / 3
     return max(0.0, float(np.median(swerve.max(axis=1) * steps.seconds[1:-1])))
+
+
+def _sway(steps: Steps) -> float:
+    """If the camera keeps swinging to and fro, the shake that would stray by twice its typical swing."""
+    swing = 0.0
+    noise = np.maximum(MIN_DIRECTED_STEP, STEP_ERROR_SHARE * lengths_of(steps.travel))
+    for travel in steps.travel[:, :2].T:
+        travel = travel[np.abs(travel) >= noise]
+        turns = np.flatnonzero(travel[1:] * travel[:-1] < 0) + 1
+        if len(turns) >= max(MIN_TURNS, MIN_TURNS_PER_S * steps.seconds.sum()):
+            swing = max(swing, float(np.median(np.abs(np.add.reduceat(travel, np.r_[0, turns])))))
+    return 2 * swing / STRAY_PER_SHAKE
 
 
 def _continuity(travel: Doubles, lengths: Doubles) -> float:

@@ -13,15 +13,22 @@ Doubles = NDArray[np.float64]
 # The RMS distance of a frame's points from its centre, in diagonals, whatever its shape. It turns a zoom or
 # a roll into the distance that the picture travels, so that all moves compare.
 RADIUS = 12**-0.5
-# Texture beyond this earns a point no more weight, or a detailed subject would outvote a dim background.
+# Texture under this is compression noise. Beyond it a point earns no more weight, or a detailed subject
+# would outvote a dim background.
 FIRM_TEXTURE = 0.3
 # A fit counts if this share of the textured picture agrees with it, and this share of the whole picture.
 MIN_AGREEMENT = 0.35
 MIN_COVERAGE = 0.03
-# Beyond this many diagonals a step, flow between samples loses its way, and that between frames takes over.
+# Beyond this many diagonals a step, flow between samples can lose its way and still agree with itself.
 FLOW_REACH = 0.06
-# Flow between frames is coarser, and counts only where it is within this share of the motion it shows.
-MAX_FRAME_MISFIT = 0.25
+# Flow between frames stands in where that between samples fails, as in a fast move. It is coarser, and
+# counts only if it strays from its fit by less than this share of the motion.
+MAX_FRAME_MISFIT = 0.4
+# Flow that leaves this share of the picture's contrast unexplained has matched unrelated things. Real motion
+# leaves under 0.3, and a cut about 1.
+MAX_RESIDUAL = 0.5
+
+_AS_TRAVEL = np.array([-1, -1, RADIUS, RADIUS, RADIUS, RADIUS])
 
 
 @dataclass(frozen=True)
@@ -47,12 +54,26 @@ def steps_of(timeline: Timeline, first_frame: int, end_frame: int) -> Steps:
     motion, is_known = _between_frames(timeline, knots)
     if has_samples:
         sampled, is_sure = _between_samples(timeline.flows, slice(first + 1, end))
-        is_sure &= ~(is_known & (np.hypot(motion[:, 0], motion[:, 1]) > FLOW_REACH))
+        is_sure &= ~is_known | (lengths_of(motion * _AS_TRAVEL) <= FLOW_REACH)
         motion[is_sure] = sampled[is_sure]
         is_known |= is_sure
-    is_known &= seconds > 0
-    travel = motion[is_known] * (-1, -1, RADIUS, RADIUS, RADIUS, RADIUS)
+    is_known &= (seconds > 0) & _is_trackable(timeline, knots)
+    travel = motion[is_known] * _AS_TRAVEL
     return Steps(seconds[is_known], travel, float(seconds[is_known].sum() / seconds.sum()))
+
+
+def lengths_of(travel: Doubles) -> Doubles:
+    """The RMS distance that the picture's points cover in each step."""
+    return np.asarray(np.linalg.norm(travel[:, :4], axis=1))
+
+
+def _is_trackable(timeline: Timeline, knots: Indices) -> NDArray[np.bool_]:
+    """Whether every frame from each knot to the next shows something, and the same thing as the last."""
+    rows = slice(knots[0] + 1, knots[-1] + 1)
+    is_lost = timeline.is_blank[rows] | (
+        timeline.frames.residual[rows] > MAX_RESIDUAL * timeline.frames.std[rows]
+    )
+    return ~np.logical_or.reduceat(is_lost, knots[:-1] - knots[0])
 
 
 def _between_samples(flows: Flows, samples: slice) -> tuple[Doubles, NDArray[np.bool_]]:
@@ -62,12 +83,13 @@ def _between_samples(flows: Flows, samples: slice) -> tuple[Doubles, NDArray[np.
     # Subjects keep to the middle of the frame, so the rim says more about the camera.
     rim = np.maximum(np.abs(x) / np.ptp(x), np.abs(y) / np.ptp(y)).ravel()
     rim /= rim.sum()
-    weights = rim * fields[:, 2] / (fields[:, 2] + FIRM_TEXTURE)
+    texture = fields[:, 2] ** 2
+    weights = rim * texture / (texture + FIRM_TEXTURE**2)
 
-    motions, agreed = fit_consensus(places, fields[:, :2], weights)
+    motions, support = fit_consensus(places, fields[:, :2], weights)
     (shift_x, xx, xy), (shift_y, yx, yy) = motions.astype(np.float64).transpose(1, 2, 0)
     parts = np.stack([shift_x, shift_y, (xx + yy) / 2, (yx - xy) / 2, (xx - yy) / 2, (yx + xy) / 2], axis=1)
-    return parts, agreed.sum(axis=1) > np.maximum(MIN_AGREEMENT * weights.sum(axis=1), MIN_COVERAGE)
+    return parts, support > np.maximum(MIN_AGREEMENT * weights.sum(axis=1), MIN_COVERAGE)
 
 
 def _between_frames(timeline: Timeline, knots: Indices) -> tuple[Doubles, NDArray[np.bool_]]:
@@ -76,4 +98,4 @@ def _between_frames(timeline: Timeline, knots: Indices) -> tuple[Doubles, NDArra
     sums = np.add.reduceat(rows, knots[:-1] - knots[0])
     motion = np.zeros((len(sums), 6))
     motion[:, :MISFIT] = sums[:, :MISFIT]
-    return motion, sums[:, MISFIT] < MAX_FRAME_MISFIT * np.hypot(sums[:, 0], sums[:, 1])
+    return motion, sums[:, MISFIT] < MAX_FRAME_MISFIT * lengths_of(motion * _AS_TRAVEL)

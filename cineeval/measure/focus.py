@@ -23,19 +23,23 @@ IN_FOCUS_QUANTILE = 0.9
 BLURRED_BELOW = 0.45
 # Depth is shallow when this share of the cells that are not flat is blurred.
 MIN_BLURRED_SHARE = 0.2
-# Depth cannot be told from fewer cells, or when even the crispest edges are blurred by a pixel at 320.
+# Depth cannot be told from fewer cells, or when nothing is crisper than compression leaves a blur.
 MIN_CELLS = 6
-MIN_CRISPNESS = 0.5
+MIN_CRISPNESS = 0.9
 # Grain makes blur look crisp. It is taken as this share of the Laplacian in the fourth smoothest cell, up to
 # that of noise of one grey level.
 GRAIN_SHARE, GRAIN_RANK, MAX_GRAIN = 0.6, 3, 20.0
+
+_LOOKS_AT_ONCE = 64  # bounds the memory that a long shot takes
 
 
 def focus_of(timeline: Timeline, first_frame: int, end_frame: int) -> Focus:
     """The focus over a range of frames that holds no transition."""
     span = timeline.looks_in(first_frame, end_frame)
     laplacian = timeline.looks.laplacian[span]
-    relief = relief_of(timeline.frames.luma[timeline.looks.frame[span]])
+    frames = timeline.looks.frame[span]
+    batches = (frames[first : first + _LOOKS_AT_ONCE] for first in range(0, len(frames), _LOOKS_AT_ONCE))
+    relief = np.concatenate([relief_of(timeline.frames.luma[batch]) for batch in batches])
     rack = has_rack(timeline, np.arange(span.start, span.stop), relief)
     # Focus cannot move from one thing to another unless depth is shallow.
     depth = "shallow" if rack else _depth(laplacian, timeline.looks.gradient[span], relief)

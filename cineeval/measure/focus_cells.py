@@ -14,7 +14,7 @@ def relief_of(thumbnails: Bytes) -> Floats:
     (rows, row_slopes), (columns, column_slopes) = map(_weights, levels.shape[1:])
     bands = rows @ levels
     plane = (bands @ columns.T) ** 2 + (bands @ column_slopes.T) ** 2 + (row_slopes @ levels @ columns.T) ** 2
-    return np.maximum(_means(levels * levels) - plane, 0)
+    return np.asarray(np.maximum(_means(levels * levels) - plane, 0))
 
 
 def correlation_of(first: Bytes, second: Bytes) -> Floats:

@@ -79,10 +79,11 @@ def _moved(
     counts: tuple[int, ...], factors: Complexes, shifts: Complexes, shape: tuple[int, ...]
 ) -> NDArray[np.float64]:
     """(2, ...): the row and column to which each centre of a grid of `counts` over the picture moves."""
-    tall, wide = np.array(shape) / np.hypot(*shape)
+    tall, wide = np.array(shape) / np.linalg.norm(shape)
     down, across = ((np.arange(count) + 0.5) / count - 0.5 for count in counts)
     places = (across * wide + 1j * down[:, None] * tall) * factors[..., None, None] + shifts[..., None, None]
-    return np.stack([(places.imag / tall + 0.5) * counts[0], (places.real / wide + 0.5) * counts[1]]) - 0.5
+    rows, columns = (places.imag / tall + 0.5) * counts[0], (places.real / wide + 0.5) * counts[1]
+    return np.array([rows - 0.5, columns - 0.5])
 
 
 def _followed(
