@@ -81,7 +81,7 @@ def _add_block(envelope: NDArray[np.float32], block: Block) -> None:
 
     def shares(values: NDArray[np.float32] | NDArray[np.bool_]) -> NDArray[np.float32]:
         sums = np.add.reduceat(values[..., : edges[-1]], edges[filled], axis=-1, dtype=np.float32)
-        return sums / np.float32(per_step)
+        return np.asarray(sums / per_step, np.float32)
 
     steps = first + filled
     mono, squares = block.mono(), np.square(block.samples)

@@ -52,7 +52,7 @@ def read_blocks(source: Source, start_s: float = 0.0) -> Iterator[Block]:
     with open_container(source.path) as container:
         gathered, block_start_s, next_s = av.AudioFifo(), 0.0, None
         for frame in _frames(container, source.origin_s + start_s if start_s > SEEK_LEAD_S else None):
-            time_s = next_s or 0.0 if frame.time is None else frame.time - source.origin_s
+            time_s = (next_s or 0.0) if frame.time is None else frame.time - source.origin_s
             if next_s is None or time_s > next_s + HOLE_S:
                 yield from _drain(gathered, block_start_s)
                 block_start_s = next_s = time_s
@@ -134,7 +134,8 @@ def _resample(blocks: Iterator[Block]) -> Iterator[tuple[float, NDArray[np.int16
 
     def convert(frame: av.AudioFrame | None) -> Iterator[tuple[float, NDArray[np.int16]]]:
         nonlocal written_s
-        for piece in resampler.resample(frame) if resampler else []:
+        pieces: list[av.AudioFrame] = resampler.resample(frame) if resampler else []
+        for piece in pieces:
             yield written_s, np.asarray(piece.to_ndarray()[0], np.int16)
             written_s += piece.samples / WAV_RATE_HZ
 

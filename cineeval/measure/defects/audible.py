@@ -3,7 +3,7 @@
 import numpy as np
 
 from cineeval.measure.analysis import Defect, Severity
-from cineeval.measure.defects.series import runs
+from cineeval.measure.defects.series import quantile, runs
 from cineeval.measure.sound import (
     AUDIBLE_RMS,
     CEILING,
@@ -24,7 +24,9 @@ DROP = 10 ** (-30 / 20)  # the sound falls by 30 dB, and comes back, ...
 EDGE_S = 0.03  # ... this quickly, which no room allows but a codec's smearing does
 DROPOUT_S = (0.03, 2.0)  # shorter is a click; longer is a passage without sound
 SUSTAINED_S = 0.25  # the sound must have been continuous: gaps between beeps are no fault
+CUT_OFF_SHARE = 0.2  # of its recent peak is left as it goes; a word or a note has died away further
 MAJOR_DROPOUT_S = 0.1  # loses a syllable
+MAJOR_DROPOUT_LEVEL = 0.4  # of the track's RMS; fainter sound is also cut off by a noise gate, on purpose
 
 
 def find_sound_defects(soundtrack: Soundtrack) -> list[Defect]:
@@ -50,9 +52,10 @@ def _clipping(soundtrack: Soundtrack) -> list[Defect]:
 
 
 def _dropouts(soundtrack: Soundtrack) -> list[Defect]:
-    level = np.sqrt(soundtrack.power)
-    edge = round(EDGE_S / STEP_S)
-    quiet = level < min(DROP * np.sqrt(soundtrack.power.mean()), 5 * AUDIBLE_RMS)
+    level, rms = np.sqrt(soundtrack.power), np.sqrt(soundtrack.power.mean())
+    edge, sustained = round(EDGE_S / STEP_S), round(SUSTAINED_S / STEP_S)
+    # Codecs leave a little noise in a hole, so it need not be digital silence.
+    quiet = level < min(DROP * rms, 5 * AUDIBLE_RMS)
     gaps = [(start, end) for start, end in runs(quiet, 1) if end - start >= round(DROPOUT_S[0] / STEP_S)]
     found = []
     for index, (start, end) in enumerate(gaps):
@@ -65,8 +68,11 @@ def _dropouts(soundtrack: Soundtrack) -> list[Defect]:
             or min(before_s, after_s) < 2 * EDGE_S
         ):
             continue
-        around = min(level[start - edge : start].max(), level[end : end + edge].max())
-        if around > AUDIBLE_RMS and np.median(level[start:end]) < DROP * around and around > 5 * level[start]:
-            severity: Severity = "major" if length_s >= MAJOR_DROPOUT_S else "minor"
+        before, after = level[max(0, start - sustained) : start][::-1], level[end : end + sustained]
+        is_cut_off = all(side[:edge].max() > CUT_OFF_SHARE * side.max() for side in (before, after))
+        around = min(before[:edge].max(), after[:edge].max())
+        if is_cut_off and around > AUDIBLE_RMS and quantile(level[start:end], 0.5) < DROP * around:
+            is_major = length_s >= MAJOR_DROPOUT_S and around >= MAJOR_DROPOUT_LEVEL * rms
+            severity: Severity = "major" if is_major else "minor"
             found.append(Defect("dropout", round(start * STEP_S, 3), round(end * STEP_S, 3), severity))
     return found

@@ -14,17 +14,18 @@ NEARBY_S = 0.2  # covers the cycle of step-printed film and of animation on thre
 FREEZE_S = 0.35  # longer than any such cycle
 STILL_LEVELS = (0.2, 0.08, 0.03)  # what coding noise leaves of a held frame, from coarse coding to fine
 STALL_RATIO = 5  # the picture moved this many times more, right up to the freeze
-MAX_FRAMES_CHECKED = 200
 MAJOR_STALL_S = 1.0  # a hold that opens or closes a shot may be meant, unless it is this long
 
 JUMP_RATIO = (2.0, 2.5)  # how many times the largest step nearby a jump is, and a major one
 JUMP_LEVELS = (1.0, 2.0)  # and how large in itself; a keyframe's pop is smaller
+LIGHT_SHARE = 0.85  # a step that is this much in one direction is a light being switched
 
 JITTER_KICK = 0.003  # change of velocity from one frame to the next, in diagonals
 RIGID_SHARE = 0.7  # of the change is left once motion is undone; more, and the fit means little
 JITTER_TURNS = 4
 MAJOR_JITTER_S = 0.5
 MIN_JITTER_FPS = 15  # below this, a hand's sway also turns at every frame
+_MAX_FRAMES_CHECKED = 200
 
 
 def find_freezes(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
@@ -76,7 +77,7 @@ def _holds(timeline: Timeline, in_shot: NDArray[np.bool_]) -> Iterator[tuple[int
 
 def _nothing_moves(luma: Bytes) -> bool:
     """A distant bird is lost in the mean difference, but keeps changing some pixel by more than rounding."""
-    some = luma[: MAX_FRAMES_CHECKED + 1]
+    some = luma[: _MAX_FRAMES_CHECKED + 1]
     return quantile(apart(some[1:], some[:-1]).max(axis=(1, 2)), 0.25) <= 1
 
 
@@ -91,7 +92,7 @@ def find_jumps(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
     for frame in np.flatnonzero((ratio > JUMP_RATIO[0]) & (change > JUMP_LEVELS[0])).tolist():
         if not in_shot[frame - 1 : frame + 2].all() or frame == len(timeline) - 1:
             continue  # the ragged edge of a cut
-        if abs(frames.mean[frame] - frames.mean[frame - 1]) > 0.85 * change[frame]:
+        if abs(frames.mean[frame] - frames.mean[frame - 1]) > LIGHT_SHARE * change[frame]:
             continue
         is_major = ratio[frame] > JUMP_RATIO[1] and change[frame] > JUMP_LEVELS[1]
         faults.append(Fault("jump", frame, frame, bool(is_major), (frame - 2, frame - 1, frame, frame + 1)))
