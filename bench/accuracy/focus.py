@@ -22,6 +22,7 @@ KINDS = [
     "sharp half",
     "sharp band",
     "rack",
+    "moving rack",
     "pan, no rack",
     "blip, no rack",
     "walk, no rack",
@@ -164,7 +165,10 @@ def _case(kind: str, still: Image, rng: np.random.Generator) -> Case:
             kind, None, False, None, film(backdrop, camera_path(count), size, subject=walker, seed=seed)
         )
 
-    if kind == "rack":
+    is_rack = kind in ("rack", "moving rack")
+    if kind == "moving rack":
+        drift = {"right": rng.uniform(-0.2, 0.2), "zoom": rng.uniform(0.85, 1.25)}
+    if is_rack:
         start = rng.uniform(0.5, 1.3)
         pull = np.interp(np.arange(count) / FPS, [start, start + rng.uniform(0.4, 1.1)], [0, 1])
     else:
@@ -175,7 +179,7 @@ def _case(kind: str, still: Image, rng: np.random.Generator) -> Case:
     path = camera_path(count, **drift)
     pictures = {step: _focused(picture, region, step * blur_px, (1 - step) * blur_px) for step in set(pull)}
     frames = (next(film(pictures[step], path[[index]], size, view=1)) for index, step in enumerate(pull))
-    return Case(kind, None, kind == "rack", None, frames)
+    return Case(kind, None, is_rack, None, frames)
 
 
 def _region(shape: str, size: tuple[int, int], rng: np.random.Generator) -> NDArray[np.float32]:

@@ -18,6 +18,8 @@ SPEED_CLASSES: tuple[SpeedClass, ...] = ("very_slow", "slow", "medium", "fast")
 MIN_TRAVEL = 0.01
 # A shot under a second needs only that much a second, down to where noise takes over.
 BRIEF_SHOT_S = (0.4, 1.0)
+# Diagonals a second that are not counted, or the fit's small bias would add up to a move in a long shot.
+DRIFT_PER_S = 0.0005
 # A lesser move is listed from this share of the main one's travel. Below it lie a slanting pan and parallax.
 MIN_SECOND_SHARE = 0.3
 # The typical swerve in one step, in diagonals, that a viewer sees as a hand: 2 px at 1080p.
@@ -82,6 +84,7 @@ def _moves(steps: Steps, min_travel: float) -> list[Move]:
     path = np.zeros((len(steps.travel) + 1, 6))
     np.cumsum(steps.travel / steps.measured_share, axis=0, out=path[1:])
     both_ways = np.hstack([path[:, :4], -path[:, :4]])
+    both_ways[1:] -= DRIFT_PER_S * steps.seconds.cumsum()[:, None]
     strengths = (both_ways - np.minimum.accumulate(both_ways)).max(axis=0).reshape(2, 4)
     # Ground sliding past stretches or shears the picture, which is half a zoom or half a roll.
     strengths[:, 2:] -= np.abs(path[-1, 4:])

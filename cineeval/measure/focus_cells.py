@@ -3,9 +3,13 @@
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cineeval.measure.timeline import Bytes, Floats
 from cineeval_kernels.laplacian import GRID
+
+# Wider than a lens's blur, and than the error in following the camera.
+SOFTENING_PX = 1.0
 
 
 def relief_of(thumbnails: Bytes) -> Floats:
@@ -17,12 +21,21 @@ def relief_of(thumbnails: Bytes) -> Floats:
     return np.asarray(np.maximum(_means(levels * levels) - plane, 0))
 
 
-def correlation_of(first: Bytes, second: Bytes) -> Floats:
-    """(8, 8): how alike two thumbnails are in each cell."""
-    a, b = first.astype(np.float32) - 128, second.astype(np.float32) - 128
-    mean_a, mean_b, aa, bb, ab = _means(np.stack([a, b, a * a, b * b, a * b]))
-    spread = np.sqrt(np.maximum((aa - mean_a**2) * (bb - mean_b**2), 1))
-    return np.asarray((ab - mean_a * mean_b) / spread)
+def likeness(first: Bytes, second: Bytes, cells: NDArray[np.bool_]) -> float:
+    """The correlation of two thumbnails over some cells, both softened so that focus makes no difference."""
+    down, across = (_softening(side_px) for side_px in first.shape)
+    a, b = down @ (np.stack([first, second]).astype(np.float32) - 128) @ across.T
+    mean_a, mean_b, aa, bb, ab = _means(np.stack([a, b, a * a, b * b, a * b]))[:, cells].mean(axis=1).tolist()
+    return float((ab - mean_a * mean_b) / max((aa - mean_a**2) * (bb - mean_b**2), 1) ** 0.5)
+
+
+@cache
+def _softening(side_px: int) -> Floats:
+    """A Gaussian blur along one side, as a matrix."""
+    pixels = np.arange(side_px)
+    taps = np.exp(-0.5 * ((pixels[:, None] - pixels) / SOFTENING_PX) ** 2)
+    # Tiny floats are slow to multiply.
+    return np.asarray((taps / taps.sum(axis=1, keepdims=True)).round(6), np.float32)
 
 
 def _means(pictures: Floats) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from cineeval.measure.focus_cells import correlation_of
+from cineeval.measure.focus_cells import likeness
 from cineeval.measure.timeline import MISFIT, Bytes, Floats, Indices, Timeline
 from cineeval_kernels.laplacian import GRID
 
@@ -20,9 +20,8 @@ MIN_RELIEF = 4.0
 # A cell goes in or out of focus when its fine detail changes by this factor, and this many must do each.
 MIN_CHANGE = 4.0
 MIN_CELLS = 3
-# Below this correlation a cell shows something else: a sharp subject has moved, and the focus has not.
-MIN_LIKENESS = 0.7
-MIN_ALIKE_SHARE = 0.6  # of the cells that sharpen, and of those that soften
+# Below this correlation those cells show something else: a sharp subject has moved, and the focus has not.
+MIN_LIKENESS = 0.75
 # A cell that the camera has moved by less than this share of its size still counts as the same cell.
 CELL_SLACK = 0.2
 # Only the likeliest pairs of moments get the costly check of likeness: two, and one more every so many steps.
@@ -55,14 +54,10 @@ def has_rack(timeline: Timeline, looks: Indices, relief: Floats) -> bool:
         if counts[pair] < MIN_CELLS:
             break
         aligned = _aligned(luma[frames[after[pair]]], factors[pair], shifts[pair])
-        is_same = correlation_of(luma[frames[before[pair]]], aligned) > MIN_LIKENESS
-        if all(_mostly(is_same[cells[pair]]) for cells in (sharpened, softened)):
+        earlier = luma[frames[before[pair]]]
+        if all(likeness(earlier, aligned, cells[pair]) >= MIN_LIKENESS for cells in (sharpened, softened)):
             return True
     return False
-
-
-def _mostly(is_same: NDArray[np.bool_]) -> bool:
-    return int(is_same.sum()) >= max(MIN_CELLS, MIN_ALIKE_SHARE * len(is_same))
 
 
 def _motion(

@@ -72,6 +72,10 @@ def test_a_slow_push_in_is_not_static(filmed):
     assert camera.speed < 0.001
 
 
+def test_an_imperceptible_drift_never_adds_up_to_a_move(filmed):
+    assert filmed(camera_path(60, right=0.02), fps=1).moves == ["static"]
+
+
 @pytest.mark.parametrize(
     ("fps", "speed", "speed_class"),
     [

@@ -54,6 +54,11 @@ def test_a_pull_from_one_side_to_the_other_is_a_rack(focus):
     assert (found.rack, found.depth) == (True, "shallow")
 
 
+def test_a_rack_is_followed_through_a_camera_move(focus):
+    path = camera_path(20, right=0.1, zoom=1.15)
+    assert focus([*film(NEAR, path[:10], view=1), *film(FAR, path[10:], view=1)]).rack
+
+
 @pytest.mark.parametrize(
     "frames",
     [
