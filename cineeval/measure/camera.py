@@ -14,10 +14,11 @@ SPEED_UNIT_S = 1 / 24
 SPEED_LIMITS = (0.005, 0.02, 0.05)
 SPEED_CLASSES: tuple[SpeedClass, ...] = ("very_slow", "slow", "medium", "fast")
 
-# Travel, in diagonals, that makes a move: 22 px at 1080p, a zoom of 3.5% or a roll of 2 degrees.
-MIN_TRAVEL = 0.01
-# A shot under a second needs only that much a second, down to where noise takes over.
-BRIEF_SHOT_S = (0.4, 1.0)
+# Travel, in diagonals, that makes a move across, down, in and round: 33 px at 1080p, a 3.5% zoom or a
+# 2 degree roll. A camera that is meant to be still drifts sideways more readily than it zooms.
+MIN_TRAVEL = (0.015, 0.015, 0.01, 0.01)
+# A brief shot needs only this much a second, down to where noise takes over.
+BRIEF_TRAVEL_PER_S, NOISE_TRAVEL = 0.01, 0.004
 # Diagonals a second that are not counted, or the fit's small bias would add up to a move in a long shot.
 DRIFT_PER_S = 0.0005
 # A lesser move is listed from this share of the main one's travel. Below it lie a slanting pan and parallax.
@@ -47,8 +48,8 @@ def camera_of(timeline: Timeline, first_frame: int, end_frame: int) -> Camera:
     if steps.measured_share < MIN_MEASURED_SHARE:
         return UNKNOWN
     shake = max(_shake(steps), _sway(steps))
-    brevity = float(np.clip(steps.seconds.sum(), *BRIEF_SHOT_S))
-    moves = _moves(steps, MIN_TRAVEL * brevity + STRAY_PER_SHAKE * shake)
+    min_travel = np.minimum(MIN_TRAVEL, max(NOISE_TRAVEL, BRIEF_TRAVEL_PER_S * steps.seconds.sum()))
+    moves = _moves(steps, min_travel + STRAY_PER_SHAKE * shake)
     if shake >= MIN_SHAKE:
         moves.append("handheld")
     lengths = lengths_of(steps.travel)
@@ -79,7 +80,7 @@ def _camera(moves: list[Move], speed: float, continuity: float) -> Camera:
     return Camera(moves[0], moves, round(speed, 6), speed_class, round(continuity, 3))
 
 
-def _moves(steps: Steps, min_travel: float) -> list[Move]:
+def _moves(steps: Steps, min_travel: Doubles) -> list[Move]:
     """Each direction's strength is the longest run that way, so a pan and its return both count."""
     path = np.zeros((len(steps.travel) + 1, 6))
     np.cumsum(steps.travel / steps.measured_share, axis=0, out=path[1:])
@@ -88,9 +89,10 @@ def _moves(steps: Steps, min_travel: float) -> list[Move]:
     strengths = (both_ways - np.minimum.accumulate(both_ways)).max(axis=0).reshape(2, 4)
     # Ground sliding past stretches or shears the picture, which is half a zoom or half a roll.
     strengths[:, 2:] -= np.abs(path[-1, 4:])
-    least = max(min_travel, MIN_SECOND_SHARE * strengths.max())
+    strengths[strengths < min_travel] = 0
+    least = MIN_SECOND_SHARE * strengths.max()
     ranked = np.argsort(-strengths, axis=None, kind="stable")
-    return list(dict.fromkeys(_NAMES[index] for index in ranked if strengths.flat[index] >= least))
+    return list(dict.fromkeys(_NAMES[index] for index in ranked if strengths.flat[index] > least))
 
 
 def _shake(steps: Steps) -> float:
