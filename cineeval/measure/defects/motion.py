@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cineeval.measure.defects.fault import Fault
-from cineeval.measure.defects.series import apart, greatest_near, quantile, runs
-from cineeval.measure.timeline import SHIFT_X, SHIFT_Y, Bytes, Timeline
+from cineeval.measure.defects.series import apart, greatest_before, greatest_near, quantile, runs
+from cineeval.measure.timeline import SHIFT_X, SHIFT_Y, Bytes, Floats, Timeline
 
 NEARBY_S = 0.2  # covers the cycle of step-printed film and of animation on threes
 
@@ -16,8 +16,9 @@ STILL_LEVELS = (0.2, 0.08, 0.03)  # what coding noise leaves of a held frame, fr
 STALL_RATIO = 5  # the picture moved this many times more, right up to the freeze
 MAJOR_STALL_S = 1.0  # a hold that opens or closes a shot may be meant, unless it is this long
 
-JUMP_RATIO = (2.0, 2.5)  # how many times the largest step nearby a jump is, and a major one
+JUMP_RATIO = (2.0, 3.0)  # how many times the largest steps nearby a jump is, and a major one
 JUMP_LEVELS = (1.0, 2.0)  # and how large in itself; a keyframe's pop is smaller
+CALMER_SHARE = 0.3  # the weight of the calmer side: the action may have slowed in the missing time
 LIGHT_SHARE = 0.85  # a step that is this much in one direction is a light being switched
 
 JITTER_KICK = 0.003  # change of velocity from one frame to the next, in diagonals
@@ -87,7 +88,7 @@ def find_jumps(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
     reach = max(2, timeline.frames_in(NEARBY_S))
     change, residual = frames.difference * in_shot, frames.residual * in_shot
     # The plain difference saturates under fast motion, and the residual misses a skip that flow can follow.
-    ratio = np.maximum(*(steps / (greatest_near(steps, reach) + 0.1) for steps in (change, residual)))
+    ratio = np.maximum(_prominence(change, reach), _prominence(residual, reach))
     faults = []
     for frame in np.flatnonzero((ratio > JUMP_RATIO[0]) & (change > JUMP_LEVELS[0])).tolist():
         if not in_shot[frame - 1 : frame + 2].all() or frame == len(timeline) - 1:
@@ -97,6 +98,13 @@ def find_jumps(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
         is_major = ratio[frame] > JUMP_RATIO[1] and change[frame] > JUMP_LEVELS[1]
         faults.append(Fault("jump", frame, frame, bool(is_major), (frame - 2, frame - 1, frame, frame + 1)))
     return faults
+
+
+def _prominence(steps: Floats, reach: int) -> Floats:
+    """Each step over the largest on either side of it."""
+    before, after = greatest_before(steps, reach), greatest_before(steps[::-1], reach)[::-1]
+    usual = (1 - CALMER_SHARE) * np.maximum(before, after) + CALMER_SHARE * np.minimum(before, after)
+    return np.asarray(steps / (usual + STILL_LEVELS[1]), np.float32)
 
 
 def find_jitter(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
