@@ -80,7 +80,8 @@ def find_flicker(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
         strong = np.flatnonzero(abs(gain[start:end]) > quantile(abs(gain[start:end]), 0.9) / 3)
         start, end = start + int(strong[0]), start + int(strong[-1]) + 1
         steps = gain[start:end]
-        moving = steps[abs(steps) > FLICKER_STEP]
+        # Beside a flash, small swings do not make it flicker.
+        moving = steps[abs(steps) > max(FLICKER_STEP, abs(steps).max() / 8)]
         turns = np.flatnonzero(np.diff(moving > 0)) + 1
         agreement = abs(moving).sum() / (spread[start:end].sum() + 1e-6)
         if len(turns) < FLICKER_TURNS or agreement < AGREEMENT[0]:

@@ -16,13 +16,13 @@ STILL_LEVELS = (0.2, 0.08, 0.03)  # what coding noise leaves of a held frame, fr
 STALL_RATIO = 5  # the picture moved this many times more, right up to the freeze
 MAJOR_STALL_S = 1.0  # a hold that opens or closes a shot may be meant, unless it is this long
 
-JUMP_RATIO = (2.0, 3.0)  # how many times the largest steps nearby a jump is, and a major one
+JUMP_RATIO = (2.0, 2.5)  # how many times the largest steps nearby a jump is, and a major one
 JUMP_LEVELS = (1.0, 2.0)  # and how large in itself; a keyframe's pop is smaller
 CALMER_SHARE = 0.3  # the weight of the calmer side: the action may have slowed in the missing time
 LIGHT_SHARE = 0.85  # a step that is this much in one direction is a light being switched
 
 JITTER_KICK = 0.003  # change of velocity from one frame to the next, in diagonals
-RIGID_SHARE = 0.7  # of the change is left once motion is undone; more, and the fit means little
+RIGID_SHARE = 0.85  # of the change is left once motion is undone; more, and the fit means little
 JITTER_TURNS = 4
 MAJOR_JITTER_S = 0.5
 MIN_JITTER_FPS = 15  # below this, a hand's sway also turns at every frame
@@ -88,22 +88,25 @@ def find_jumps(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
     reach = max(2, timeline.frames_in(NEARBY_S))
     change, residual = frames.difference * in_shot, frames.residual * in_shot
     # The plain difference saturates under fast motion, and the residual misses a skip that flow can follow.
-    ratio = np.maximum(_prominence(change, reach), _prominence(residual, reach))
+    ratio, strict_ratio = (
+        np.maximum(_prominence(change, reach, calmer_share), _prominence(residual, reach, calmer_share))
+        for calmer_share in (CALMER_SHARE, 0)
+    )
     faults = []
     for frame in np.flatnonzero((ratio > JUMP_RATIO[0]) & (change > JUMP_LEVELS[0])).tolist():
         if not in_shot[frame - 1 : frame + 2].all() or frame == len(timeline) - 1:
             continue  # the ragged edge of a cut
         if abs(frames.mean[frame] - frames.mean[frame - 1]) > LIGHT_SHARE * change[frame]:
             continue
-        is_major = ratio[frame] > JUMP_RATIO[1] and change[frame] > JUMP_LEVELS[1]
+        is_major = strict_ratio[frame] > JUMP_RATIO[1] and change[frame] > JUMP_LEVELS[1]
         faults.append(Fault("jump", frame, frame, bool(is_major), (frame - 2, frame - 1, frame, frame + 1)))
     return faults
 
 
-def _prominence(steps: Floats, reach: int) -> Floats:
+def _prominence(steps: Floats, reach: int, calmer_share: float) -> Floats:
     """Each step over the largest on either side of it."""
     before, after = greatest_before(steps, reach), greatest_before(steps[::-1], reach)[::-1]
-    usual = (1 - CALMER_SHARE) * np.maximum(before, after) + CALMER_SHARE * np.minimum(before, after)
+    usual = (1 - calmer_share) * np.maximum(before, after) + calmer_share * np.minimum(before, after)
     return np.asarray(steps / (usual + STILL_LEVELS[1]), np.float32)
 
 
@@ -124,7 +127,11 @@ def find_jitter(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
     turns[moved[1:-1]] = kick * (is_rigid & (kick > np.maximum(JITTER_KICK, drift)))
     faults = []
     for start, end in runs(turns > 0, max(1, timeline.frames_in(NEARBY_S))):
-        if np.count_nonzero(turns[start:end]) >= JITTER_TURNS:
+        kicks = turns[start:end]
+        if np.count_nonzero(kicks) >= JITTER_TURNS:
+            # A hand's own tremor must not stretch the ends.
+            strong = np.flatnonzero(kicks > quantile(kicks[kicks > 0], 0.5) / 2)
+            start, end = start + int(strong[0]), start + int(strong[-1]) + 1
             worst = start + int(turns[start:end].argmax())
             lasts_s = timeline.times_s[end] - timeline.times_s[start]
             is_major = lasts_s >= MAJOR_JITTER_S and timeline.fps >= MIN_JITTER_FPS
