@@ -90,6 +90,7 @@ class Scanner:
         self._resizer = Resizer()
         self._thumbnail_shape = settings.shape(THUMBNAIL_SIDE_PX)
         self._thumbnail_flow = FlowMeter(*self._thumbnail_shape)
+        self._undone = np.empty(self._thumbnail_shape, np.float32)
         self._flow_grey = np.empty(settings.shape(FLOW_SIDE_PX), np.uint8)
         self._sample_flow = FlowMeter(*self._flow_grey.shape)
 
@@ -221,7 +222,7 @@ class Scanner:
     ) -> float:
         flow = self._thumbnail_flow.flow()
         fit_similarity(flow, rows.motion[row])
-        change, rows.residual[row] = differences(rows.luma[row - 1], rows.luma[row], flow)
+        change, rows.residual[row] = differences(rows.luma[row - 1], rows.luma[row], flow, self._undone)
         rows.difference[row] = change
         rows.correlation[row] = histogram.correlate(counts_before, counts)
         return change

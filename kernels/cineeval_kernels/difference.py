@@ -8,18 +8,23 @@ from cineeval_kernels.arrays import Bytes, Floats
 
 @kernel
 def mean_and_std(grey: Bytes) -> tuple[float, float]:
+    height, width = grey.shape
     total = squares = 0
-    pixels = grey.ravel()
-    for i in range(len(pixels)):
-        level = np.int32(pixels[i])
-        total += level
-        squares += level * level
-    return total / len(pixels), np.sqrt(squares * len(pixels) - total * total) / len(pixels)
+    for y in range(height):
+        for x in range(width):
+            level = np.int32(grey[y, x])
+            total += level
+            squares += level * level
+    count = height * width
+    return total / count, np.sqrt(squares * count - total * total) / count
 
 
 @kernel
-def differences(before: Bytes, after: Bytes, flow: Floats) -> tuple[float, float]:
-    """Mean absolute difference in place, and along a field from `farneback.refine`."""
+def differences(before: Bytes, after: Bytes, flow: Floats, undone: Floats) -> tuple[float, float]:
+    """Mean absolute difference in place, and along a field from `farneback.refine`.
+
+    `undone` gets `after` moved back along the flow.
+    """
     height, width = before.shape
     _, rows, columns = flow.shape
     last_x, last_y, zero = np.float32(width - 1.001), np.float32(height - 1.001), np.float32(0)
@@ -37,6 +42,8 @@ def differences(before: Bytes, after: Bytes, flow: Floats) -> tuple[float, float
             upper, lower = np.float32(after[top, left]), np.float32(after[bottom, left])
             upper += right_share * (np.float32(after[top, right]) - upper)
             lower += right_share * (np.float32(after[bottom, right]) - lower)
-            along_flow += abs(upper + (to_y - np.float32(top)) * (lower - upper) - np.float32(before[y, x]))
+            undone[y, x] = upper + (to_y - np.float32(top)) * (lower - upper)
+        for x in range(width):
+            along_flow += abs(undone[y, x] - np.float32(before[y, x]))
             in_place += abs(np.int32(after[y, x]) - np.int32(before[y, x]))
-    return in_place / before.size, float(along_flow) / before.size
+    return in_place / (height * width), float(along_flow) / (height * width)

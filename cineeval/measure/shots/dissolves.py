@@ -1,0 +1,206 @@
+"""Dissolves: a run of frames that is a blend of two pictures, even while both move.
+
+Blending pictures A and B by a share `a` lowers the energy of any linear measure of them, such as their edges,
+below the straight line between the two by `a (1 - a)` times the energy of A - B. Motion moves energy about
+but keeps it, so that parabola marks a blend. A change of light has it too, but keeps the edges.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cineeval.measure.shots.cutting import Join
+from cineeval.measure.shots.pictures import SAME_LIKENESS, Pictures, cell_sums, edges, halved
+from cineeval.measure.timeline import Floats, Frames, Indices, Timeline
+
+MAX_DISSOLVE_S = 3.4
+# Each length tried is about this much longer than the last, and its starts lie this share of it apart.
+LENGTH_GROWTH, START_STEP_SHARE = 1.17, 0.12
+# Frames looked at inside each window.
+PROBES = 7
+# A window's doubt is its distance from an ideal blend, in depths of the parabola. Blends of moving shots
+# mostly stay under this and motion alone stays over; the quick test passes a little more to the thorough one.
+MAX_DOUBT = 0.5
+MAX_QUICK_DOUBT = 0.6
+# Parts of the doubt that motion in a true dissolve also raises count for less.
+STRAY_WEIGHT, MOVED_WEIGHT = 0.2, 0.5
+# Ends whose edges correlate this well in place are one picture, and need no flow to say so.
+SAME_EDGES_CORRELATION = 0.7
+# Each part of the frame must dip on its own: something crossing the lens dims one part after another.
+PART_PX = 16
+# Attempts to confirm windows that overlap one another.
+MAX_ATTEMPTS = 3
+# Frames are compared in blocks, so that time and memory grow only with the length.
+BLOCK_FRAMES = 320
+
+Doubles = NDArray[np.float64]
+
+
+def find_dissolves(timeline: Timeline, pictures: Pictures, first_frame: int, end_frame: int) -> list[Join]:
+    """The dissolves in a run of frames that holds no cut or fade."""
+    frames = timeline.frames
+    windows = sorted(_likely_windows(timeline, first_frame, end_frame))
+    attempts = np.zeros(end_frame - first_frame, np.int64)
+    confirmed = []
+    for quick_doubt, first, last in windows:
+        inside = slice(first - first_frame, last - first_frame + 1)
+        if attempts[inside].min() >= MAX_ATTEMPTS or pictures.likeness(first, last) >= SAME_LIKENESS:
+            continue
+        attempts[inside] += 1
+        doubt = _doubt(frames, pictures, first, last, quick_doubt)
+        if doubt < MAX_DOUBT and pictures.likeness_at_any_shift(first, last) < SAME_LIKENESS:
+            confirmed.append((doubt, first, last))
+    joins: list[Join] = []
+    for _, first, last in sorted(confirmed):
+        if any(first <= join.end_frame and join.start_frame <= last for join in joins):
+            continue
+        floor = max((join.end_frame for join in joins if join.end_frame <= first), default=first_frame)
+        ceiling = min((join.start_frame for join in joins if join.start_frame > last), default=end_frame)
+        first, last = _fit_extent(frames, first, last, floor, ceiling)
+        # One blended frame is a cut that a change of frame rate has smeared.
+        joins.append(Join(first + 1, last, "dissolve") if last - first > 2 else Join(last, last, "cut"))
+    return joins
+
+
+def _likely_windows(timeline: Timeline, first_frame: int, end_frame: int) -> Iterator[tuple[float, int, int]]:
+    """The quick doubt of each promising window, its last frame before the blend and its first after."""
+    longest = timeline.frames_in(MAX_DISSOLVE_S)
+    lengths = sorted(
+        {
+            round(2 * LENGTH_GROWTH**power)
+            for power in range(int(np.log(max(longest, 2) / 2) / np.log(LENGTH_GROWTH)) + 1)
+        }
+    )
+    for block in range(first_frame, end_frame - 2, BLOCK_FRAMES):
+        span = slice(block, min(block + BLOCK_FRAMES + longest, end_frame))
+        count = span.stop - block
+        starts = [
+            np.arange(0, min(BLOCK_FRAMES, count - length), max(1, int(length * START_STEP_SHARE)))
+            for length in lengths
+        ]
+        firsts = np.concatenate(starts)
+        lasts = firsts + np.repeat(lengths, [len(some) for some in starts])
+        doubts = _quick_doubts(timeline.frames, span, firsts, lasts)
+        likely = doubts < MAX_QUICK_DOUBT
+        yield from zip(
+            doubts[likely].tolist(),
+            (block + firsts[likely]).tolist(),
+            (block + lasts[likely]).tolist(),
+            strict=True,
+        )
+
+
+def _probes(firsts: Indices, lasts: Indices) -> tuple[Indices, Doubles]:
+    """Frames spread inside each window, and the share of the second picture that each would hold."""
+    lengths = (lasts - firsts)[:, None]
+    offsets = np.clip(
+        np.rint(lengths * np.arange(1, PROBES + 1) / (PROBES + 1)).astype(np.int64), 1, lengths - 1
+    )
+    return firsts[:, None] + offsets, offsets / lengths
+
+
+def _dip_misfit(first: Doubles, last: Doubles, inside: Doubles, apart: Doubles, shares: Doubles) -> Doubles:
+    """How far energies inside a window lie from a blend's parabola, given those of its ends and their difference."""
+    dips = ((1 - shares) * first + shares * last - inside) / apart
+    return np.asarray(4 * np.sqrt(np.square(dips - shares * (1 - shares)).mean(axis=-1)))
+
+
+def _bands(frames: Frames, span: slice) -> tuple[Floats, Floats]:
+    """A row for each frame of its edges at 32 pixels, and of its tones and colours at 16."""
+    half = halved(frames.luma[span])
+    tones = np.concatenate([halved(half)[:, None], 2 * frames.chroma[span].astype(np.float32)], axis=1)
+    tones -= tones.mean(axis=(2, 3), keepdims=True)
+    return edges(half).reshape(len(half), -1), tones.reshape(len(half), -1)
+
+
+def _quick_doubts(frames: Frames, span: slice, firsts: Indices, lasts: Indices) -> Doubles:
+    inside, shares = _probes(firsts, lasts)
+    a, b = firsts[:, None], lasts[:, None]
+    outlines, tones = (np.asarray(band @ band.T, np.float64) for band in _bands(frames, span))
+    sharpness = frames.sharpness[span].astype(np.float64)
+
+    def apart(products: Doubles) -> Doubles:
+        return np.asarray(products[a, a] + products[b, b] - 2 * products[a, b] + 1)
+
+    misfits = [
+        _dip_misfit(products[a, a], products[b, b], products[inside, inside], apart(products), shares)
+        for products in (outlines, tones)
+    ]
+    # The fine detail of two pictures is unrelated, so the energy of its difference is the sum of theirs.
+    misfits.append(
+        _dip_misfit(sharpness[a], sharpness[b], sharpness[inside], sharpness[a] + sharpness[b] + 1, shares)
+    )
+    # Broad tones barely feel motion, so they should also keep near the straight path from A to B.
+    ideal = (
+        (1 - shares) ** 2 * tones[a, a] + shares**2 * tones[b, b] + 2 * shares * (1 - shares) * tones[a, b]
+    )
+    stray = tones[inside, inside] - 2 * ((1 - shares) * tones[inside, a] + shares * tones[inside, b]) + ideal
+    doubts = np.mean(misfits, axis=0) + STRAY_WEIGHT * 4 * (stray / apart(tones)).mean(axis=1)
+    is_one_picture = outlines[a, b] > SAME_EDGES_CORRELATION * np.sqrt(outlines[a, a] * outlines[b, b])
+    return np.where(is_one_picture[:, 0], np.inf, doubts)
+
+
+def _doubt(frames: Frames, pictures: Pictures, first: int, last: int, quick_doubt: float) -> float:
+    inside, shares = _probes(np.array([first]), np.array([last]))
+    fine = edges(frames.luma[[first, last, *inside[0]]].astype(np.float32))
+    energies = cell_sums(np.square(np.concatenate([fine[:1] - fine[1:2], fine])).sum(axis=1), PART_PX)
+    apart, before, after, *between = energies.reshape(len(energies), -1, 1).astype(np.float64)
+    misfits = _dip_misfit(
+        before, after, np.concatenate(between, axis=1), apart + apart.mean() / 20 + 1, shares
+    )
+    parts = float(np.average(np.minimum(misfits, 2), weights=np.sqrt(apart[:, 0]) + 1e-6))
+    # In a blend the change from A to B is what is left over once each step's motion is undone.
+    left_over, whole = (
+        (coarse := halved(halved(change))) - coarse.mean()
+        for change in (
+            pictures.unexplained_change(first, last, 1),
+            frames.luma[last].astype(np.float32) - frames.luma[first],
+        )
+    )
+    moved = abs(1 - float((left_over * whole).sum() / (np.square(whole).sum() + 1)))
+    LOG.append((first, last, quick_doubt, parts, moved))
+    return quick_doubt + MOVED_WEIGHT * moved
+
+
+LOG = []
+
+
+def _fit_extent(frames: Frames, first: int, last: int, floor: int, ceiling: int) -> tuple[int, int]:
+    """The ends that best explain the frames round a window, since part of a dissolve is a dissolve too."""
+    length = last - first
+    span = slice(max(floor, first - length - 2), min(ceiling, last + length + 3))
+    times = np.arange(span.start, span.stop)
+    outlines, tones = _bands(frames, span)
+    tones -= tones.mean(axis=0)
+    products = np.asarray(tones @ tones.T, np.float64)
+    energies = np.stack(
+        [frames.sharpness[span], np.square(outlines).sum(axis=1), frames.std[span] ** 2], axis=1
+    ).astype(np.float64)
+    energies -= energies.mean(axis=0)
+
+    def best_of(firsts: Indices, lasts: Indices) -> tuple[int, int]:
+        a, b = (ends.reshape(-1, 1) for ends in np.meshgrid(firsts, lasts))
+        is_possible = ((a >= span.start) & (b < span.stop) & (b - a >= 2))[:, 0]
+        a, b = a[is_possible], b[is_possible]
+        shares = np.clip((times - a) / (b - a), 0, 1)
+        # Each shot may drift on its own, before and after the blend.
+        drifts = np.minimum(times - a, 0) / len(times), np.maximum(times - b, 0) / len(times)
+        basis = np.stack([shares, *drifts, shares * shares], axis=1)
+        basis -= basis.mean(axis=2, keepdims=True)
+        normal = basis @ basis.transpose(0, 2, 1) + 1e-6 * np.eye(4)
+        moments = basis @ energies
+        total = np.square(energies).sum(axis=0) + 1e-9
+        unexplained = 1 - (np.linalg.solve(normal, moments) * moments).sum(axis=1) / total
+        linear = basis[:, :3]
+        explained = np.linalg.solve(normal[:, :3, :3], linear @ products @ linear.transpose(0, 2, 1))
+        tones_unexplained = 1 - np.trace(explained, axis1=1, axis2=2) / (np.trace(products) + 1e-9)
+        # In logarithms, each signal counts by how closely it can be fitted at all.
+        best = (np.log(unexplained + 1e-4).sum(axis=1) + np.log(tones_unexplained + 1e-4)).argmin()
+        return int(a[best, 0]), int(b[best, 0])
+
+    step = max(1, length // 6)
+    outwards = step * np.arange(-(length // (3 * step)), length // step + 2)
+    first, last = best_of(first - outwards, last + outwards)
+    nearby = np.arange(1 - step, step)
+    return best_of(first + nearby, last + nearby)

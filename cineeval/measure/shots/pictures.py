@@ -1,0 +1,117 @@
+"""Comparing any two frames by their thumbnails."""
+
+import numpy as np
+
+from cineeval.measure.flow import FlowMeter
+from cineeval.measure.timeline import Bytes, Floats, Frames
+from cineeval_kernels.difference import differences
+
+# Unrelated pictures reach about 0.25 once flow has done its best; one shot rarely falls under 0.4.
+UNRELATED_LIKENESS = 0.35
+# Above this, two frames plainly show the same thing.
+SAME_LIKENESS = 0.5
+# Within a shot, tones and colours drift by less than this share of the contrast in a second.
+SAME_TONES_GAP = 0.25
+
+# Edges are compared in cells, so that light may differ across the frame.
+CELL_PX = 8
+# The edge energy that rounding and noise leave in a flat cell.
+CELL_NOISE = 128
+# A cell counts in full once it has this share of the mean cell's energy: faint parts matter, flat ones do not.
+FAINT_CELL_SHARE = 0.25
+# Pictures are brought to this mean and contrast before flow, which would otherwise chase a change of light.
+_EVEN_MEAN, _EVEN_STD = 112, 32
+
+
+def edges(grey: Floats) -> Floats:
+    """Steps across both diagonals of each 2x2 square, as a new axis before the rows."""
+    return np.stack(
+        [grey[..., 1:, 1:] - grey[..., :-1, :-1], grey[..., 1:, :-1] - grey[..., :-1, 1:]], axis=-3
+    )
+
+
+def halved(grey: Bytes | Floats) -> Floats:
+    rows, columns = (side // 2 * 2 for side in grey.shape[-2:])
+    tall = np.add(grey[..., 0:rows:2, :columns], grey[..., 1:rows:2, :columns], dtype=np.float32)
+    return np.asarray((tall[..., 0::2] + tall[..., 1::2]) / 4, np.float32)
+
+
+def cell_sums(values: Floats, cell_px: int) -> Floats:
+    """Sums over near-square cells of the last two axes."""
+    for axis in (-2, -1):
+        side = values.shape[axis]
+        cells = max(1, round(side / cell_px))
+        values = np.add.reduceat(values, np.arange(cells) * side // cells, axis)
+    return values
+
+
+class Pictures:
+    def __init__(self, frames: Frames) -> None:
+        self._frames = frames
+        self._flow = FlowMeter(*frames.luma.shape[1:])
+        self._likenesses: dict[tuple[int, int], float] = {}
+
+    def likeness(self, first: int, second: int) -> float:
+        """How well their edges correlate once motion is undone: 1 for one picture in any light, 0 for two."""
+        if (first, second) not in self._likenesses:
+            self._likenesses[first, second] = self._likeness(first, second, (0, 0))
+        return self._likenesses[first, second]
+
+    def likeness_at_any_shift(self, first: int, second: int) -> float:
+        """The same, also trying a shift beyond the reach of flow, as in a whip pan."""
+        likeness = self.likeness(first, second)
+        if likeness >= SAME_LIKENESS:
+            return likeness
+        return max(likeness, self._likeness(first, second, self._best_shift(first, second)))
+
+    def tone_gap(self, first: int, second: int) -> float:
+        """How far their spreads of tone and colour lie apart, wherever things are, as a share of contrast."""
+        pair = [first, second]
+        luma = np.sort(self._frames.luma[pair].reshape(2, 1, -1), kind="stable").astype(np.float32)
+        chroma = np.sort(self._frames.chroma[pair].reshape(2, 2, -1)).astype(np.float32)
+        gap = sum(np.abs(one - other).mean(axis=1).sum() for one, other in (luma, chroma))
+        return float(gap / max(self._frames.std[pair].mean(), 1))
+
+    def unexplained_change(self, first: int, last: int, step: int) -> Floats:
+        """The change from frame to frame that motion does not account for, added up."""
+        luma = self._frames.luma
+        total = np.zeros(luma.shape[1:], np.float32)
+        undone = np.empty_like(total)
+        self._flow.push(luma[first])
+        for before in range(first, last, step):
+            after = min(before + step, last)
+            self._flow.push(luma[after])
+            differences(luma[before], luma[after], self._flow.flow(), undone)
+            total += undone - luma[before]
+        return total
+
+    def _likeness(self, first: int, second: int, shift: tuple[int, int]) -> float:
+        before, after = self._frames.luma[first], np.roll(self._frames.luma[second], shift, (0, 1))
+        flow = self._flow.between(self._evened(before, first), self._evened(after, second))
+        undone = np.empty(before.shape, np.float32)
+        differences(before, after, flow, undone)
+        shared = tuple(
+            slice(max(by, 0), side + min(by, 0)) for by, side in zip(shift, before.shape, strict=True)
+        )
+        own, other = edges(before[shared].astype(np.float32)), edges(undone[shared])
+        energies = cell_sums(np.stack([own * own, other * other, own * other]).sum(axis=1), CELL_PX)
+        both = energies[:2]
+        weights = (both / (both + FAINT_CELL_SHARE * both.mean(axis=(1, 2), keepdims=True) + CELL_NOISE)).max(
+            0
+        )
+        own_energy, other_energy, product = energies + CELL_NOISE / 8
+        return float(np.average(product / np.sqrt(own_energy * other_energy), weights=weights + 1e-6))
+
+    def _evened(self, grey: Bytes, frame: int) -> Bytes:
+        gain = _EVEN_STD / max(self._frames.std[frame], 2)
+        return np.asarray(np.clip((grey - self._frames.mean[frame]) * gain + _EVEN_MEAN, 0, 255), np.uint8)
+
+    def _best_shift(self, first: int, second: int) -> tuple[int, int]:
+        """By phase correlation, softened so that blur and noise do not decide it."""
+        pair = [first, second]
+        before, after = np.fft.rfft2(self._frames.luma[pair] - self._frames.mean[pair, None, None])
+        cross = before * after.conj()
+        height, width = self._frames.luma.shape[1:]
+        peaks = np.fft.irfft2(cross / (np.abs(cross) ** 0.75 + 1), (height, width))
+        down, across = divmod(int(peaks.argmax()), width)
+        return (down + height // 2) % height - height // 2, (across + width // 2) % width - width // 2
