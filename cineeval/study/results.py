@@ -1,0 +1,163 @@
+"""What a batch leaves in its folder: `run.json`, and a row of `results.jsonl` for each item."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from cineeval.errors import InputError
+from cineeval.files import read_text
+from cineeval.phrases import Lang
+from cineeval.score.result import Method, Outline, Usage
+
+FORMAT = 1
+RUN_FILE = "run.json"
+RESULTS_FILE = "results.jsonl"
+# What a video that fails the gate counts as in a mean, so that failing more often never raises one.
+LOWEST_SCORE = 1.0
+# A brief may be a megabyte, and would be repeated in every row. The item's report has all of it.
+MAX_PROMPT_CHARS = 1000
+_MAX_RUN_BYTES = 16 * 2**20
+
+Metric = Literal["overall_score", "rule_score"]
+Status = Literal["complete", "measured_only", "gate_failed", "incomplete", "error"]
+
+
+class ItemResult(BaseModel):
+    """One line of results.jsonl. The tables of scores leave out whatever has none."""
+
+    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    id: str
+    status: Status  # the report's, or `error` where there is no report
+    overall_score: float | None = None
+    rule_score: float | None = None
+    passed: bool | None = None  # where the rubric has a pass rule
+    error: str | None = None  # set when the status is `error` or `incomplete`
+    gate_passed: bool | None = None  # None: not assessed
+    gate_failed_items: list[str] = []
+    dimensions: dict[str, float] = {}
+    rule_scores: dict[str, float] = {}  # by dimension
+    llm_scores: dict[str, float] = {}
+    not_applicable: list[str] = []  # dimensions
+    roles: dict[str, float] = {}
+    layers: dict[str, float] = {}
+    category: str | None = None  # the rubric's id for it, or the user's own name
+    tags: list[str] = []
+    video: str = ""  # absolute, like the other inputs
+    brief: str | None = None  # its file; None for a prompt typed into the manifest
+    references: list[str] = []
+    prompt: str = ""  # the first MAX_PROMPT_CHARS of the brief's text
+    prompt_key: str = ""  # equal for items made from the same text
+    report: str | None = None  # report.html, relative to the batch's folder; report.json lies beside it
+    retakes: int = 0
+    warnings: list[str] = []
+    usage: Usage = Usage()
+    fingerprint: str = ""  # of all that the result depends on; an item is done again when it differs
+
+    @property
+    def failed(self) -> bool:
+        """Whether the evaluation failed, as against the video. The same command tries it again."""
+        return self.status in ("error", "incomplete")
+
+    def score(self, metric: Metric) -> float | None:
+        """What the item counts as in a mean."""
+        if self.failed:
+            return None
+        if self.status == "gate_failed":
+            return LOWEST_SCORE
+        return self.overall_score if metric == "overall_score" else self.rule_score
+
+
+class Run(BaseModel):
+    """run.json: how the batch was run. It holds no key and no address."""
+
+    format: int = FORMAT
+    rubric: str  # its id
+    rubric_version: str = "1"
+    rubric_source: str = ""  # what --rubric would take: a built-in name, or an absolute path
+    method: Method
+    lang: Lang = "en"
+    # Of the overall score, by the items' category; "" is for those with none.
+    weights: dict[str, dict[str, float]] = {}
+    preset: str | None = None  # --weights
+    custom_weights: str | None = None  # --custom-weights, as JSON
+    outline: Outline = Outline()  # in `lang`; its `paths` has every dimension, in order
+    source: str = ""  # the manifest or folder, absolute
+    items: int = 0  # in the source; an interrupted run has fewer results
+
+    @property
+    def metric(self) -> Metric:
+        return "overall_score" if self.method.judge_model else "rule_score"
+
+    def dimension_scores(self, result: ItemResult) -> dict[str, float]:
+        """What each of the item's dimensions counts as in a mean: without a judge, its rule score."""
+        if result.failed:
+            return {}
+        judged = self.metric == "overall_score"
+        if result.status != "gate_failed":
+            return result.dimensions if judged else result.rule_scores
+        keys = self.outline.paths if judged else result.rule_scores
+        return {key: LOWEST_SCORE for key in keys if key not in result.not_applicable}
+
+
+@dataclass(frozen=True)
+class Batch:
+    folder: Path
+    run: Run
+    results: list[ItemResult]
+
+    @property
+    def unfinished(self) -> int:
+        """How many items an interrupted run never reached."""
+        return max(0, self.run.items - len(self.results))
+
+
+def load_batch(folder: str | Path) -> Batch:
+    """Open the folder that `cineeval batch --out` wrote, or its results.jsonl."""
+    folder = Path(folder)
+    if folder.name in (RESULTS_FILE, RUN_FILE) and folder.is_file():
+        folder = folder.parent
+    run = load_run(folder)
+    results: dict[str, ItemResult] = {}
+    for result in read_results(folder / RESULTS_FILE):
+        if results.setdefault(result.id, result) is not result:
+            raise InputError(f"{folder / RESULTS_FILE}: has two results for the id {result.id!r}")
+    return Batch(folder, run, list(results.values()))
+
+
+def load_run(folder: Path) -> Run:
+    path = folder / RUN_FILE
+    if not folder.is_dir():
+        raise InputError(f"{folder}: is not a folder; give one that `cineeval batch --out` wrote")
+    if not path.exists():
+        raise InputError(f"{folder}: has no {RUN_FILE}; give a folder that `cineeval batch --out` wrote")
+    try:
+        fields = json.loads(read_text(path, max_bytes=_MAX_RUN_BYTES))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: is not valid JSON ({error})") from error
+    # The number first: a newer run may differ in any other key.
+    if isinstance(fields, dict) and isinstance(number := fields.get("format"), int) and number > FORMAT:
+        raise InputError(f"{path}: has format {number}, which needs a newer cineeval")
+    try:
+        return Run.model_validate(fields)
+    except ValidationError as error:
+        raise InputError.from_validation(path, error) from error
+
+
+def read_results(path: Path) -> Iterator[ItemResult]:
+    """One at a time. A last line that a crash cut short is passed over; any other damage is refused."""
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as lines:
+            for number, line in enumerate(lines, 1):
+                try:
+                    if line.strip():
+                        yield ItemResult.model_validate_json(line)
+                except ValidationError as error:
+                    if line.endswith("\n"):
+                        raise InputError.from_validation(f"{path}: line {number}", error) from error
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
