@@ -18,6 +18,10 @@ Indices = NDArray[np.int64]
 SHIFT_X, SHIFT_Y, ZOOM, ROLL, MISFIT = range(5)
 # A thumbnail that varies by less than this many grey levels shows nothing: it is black, white or one colour.
 BLANK_STD = 1.5
+# Watermarks and subtitles stay on through a fade. They keep to these shares of the top and bottom,
+MARK_MARGINS = (0.15, 0.25)
+# and are too small to move the mean level by more than this, or to give the frame more contrast than this.
+MARK_LEVELS, MARKED_STD = 5, 25
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,16 @@ class Timeline:
 
     @cached_property
     def is_blank(self) -> NDArray[np.bool_]:
-        return self.frames.std < BLANK_STD
+        from cineeval_kernels.difference import mean_and_std  # Numba loads only once the workers have started
+
+        frames = self.frames
+        is_blank = frames.std < BLANK_STD
+        is_dim = (np.minimum(frames.mean, 255 - frames.mean) < MARKED_STD) & (frames.std < MARKED_STD)
+        top, bottom = (round(share * frames.luma.shape[1]) for share in MARK_MARGINS)
+        for frame in np.flatnonzero(is_dim & ~is_blank).tolist():
+            mean, std = mean_and_std(frames.luma[frame, top:-bottom])
+            is_blank[frame] = std < BLANK_STD / 2 and abs(mean - frames.mean[frame]) < MARK_LEVELS
+        return is_blank
 
     def time_s(self, frame: int) -> float:
         """When a frame starts, rounded to the microsecond for results."""

@@ -3,10 +3,12 @@
 import numpy as np
 
 from cineeval.measure.analysis import Detector
+from cineeval.measure.shots.adaptive import adaptive_joins
 from cineeval.measure.shots.cuts import find_cuts
 from cineeval.measure.shots.cutting import Cutting, Join, cutting_of
 from cineeval.measure.shots.dissolves import find_dissolves
-from cineeval.measure.shots.fades import find_fades
+from cineeval.measure.shots.fades import Fades, find_fades
+from cineeval.measure.shots.histogram import histogram_joins
 from cineeval.measure.shots.pictures import Pictures
 from cineeval.measure.timeline import Timeline
 
@@ -14,6 +16,32 @@ from cineeval.measure.timeline import Timeline
 def find_cutting(timeline: Timeline, detector: Detector = "default") -> Cutting:
     pictures = Pictures(timeline.frames)
     fades = find_fades(timeline, pictures)
+    match detector:
+        case "histogram":
+            joins = histogram_joins(timeline.frames)
+        case "scenedetect":
+            joins = adaptive_joins(timeline)
+        case "default":
+            joins = _default_joins(timeline, pictures, fades)
+    return cutting_of(joins, fades.edges, len(timeline))
+
+
+def given_cutting(timeline: Timeline, shot_starts: list[int]) -> Cutting:
+    """The user's shots. One that starts within a measured transition keeps its type and as much of it as fits."""
+    measured = find_cutting(timeline)
+    starts = sorted({0, *(frame for frame in shot_starts if 0 < frame < len(timeline)), len(timeline)})
+    joins = []
+    for before, frame, after in zip(starts, starts[1:], starts[2:], strict=False):
+        around = (join for join in measured.joins if join.start_frame <= frame <= join.end_frame)
+        join = next(around, Join(frame, frame, "cut"))
+        if join.middle_frame != frame or join.start_frame <= before or join.end_frame >= after:
+            reach = min(frame - max(join.start_frame, before), min(join.end_frame, after - 1) - frame)
+            join = Join(frame - reach, frame + reach, join.type)
+        joins.append(join)
+    return cutting_of(joins, measured.edges, len(timeline))
+
+
+def _default_joins(timeline: Timeline, pictures: Pictures, fades: Fades) -> list[Join]:
     cuts = find_cuts(timeline, pictures, fades.covered)
     joins = fades.joins + cuts
     is_broken = fades.covered | np.roll(fades.covered, 1)
@@ -23,8 +51,4 @@ def find_cutting(timeline: Timeline, detector: Detector = "default") -> Cutting:
     changes = np.flatnonzero(np.diff(is_broken[1:], prepend=True, append=True)).tolist()
     for first, last in zip(changes[::2], changes[1::2], strict=True):
         joins += find_dissolves(timeline, pictures, first, last + 1)
-    return cutting_of(sorted(joins), fades.edges, len(timeline))
-
-
-def given_cutting(timeline: Timeline, shot_starts: list[int]) -> Cutting:
-    return cutting_of([Join(frame, frame, "cut") for frame in shot_starts if frame], [], len(timeline))
+    return sorted(joins)
