@@ -26,9 +26,12 @@ def read_text(path: Path, *, max_bytes: int) -> str:
     """A text file in UTF-8, UTF-16 or GBK, with its line ends as newlines."""
     from charset_normalizer import from_bytes
 
-    text = from_bytes(read_bytes(path, max_bytes=max_bytes), cp_isolation=_ENCODINGS, threshold=1).best()
-    if text is None:
-        raise InputError(f"{path}: is not text in UTF-8, UTF-16 or GBK")
+    # Given no sample to guess a language from, it goes by the BOM, else by what is valid, UTF-8 first.
+    # Its guesses take "Roë" for Chinese.
+    data = read_bytes(path, max_bytes=max_bytes)
+    text = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if text is None or "\0" in str(text):
+        raise InputError(f"{path}: is not text in UTF-8, UTF-16 or GBK; save it as UTF-8")
     return str(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
