@@ -2,7 +2,7 @@
 
 import threading
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from av import VideoFrame
@@ -75,7 +75,10 @@ def planes_of(frame: Frame) -> Planes:
             dst_color_range=color_range,
             threads=1,
         )
-    y, u, v = (np.ndarray((plane.height, plane.line_size), np.uint8, plane) for plane in frame.planes)
+    # PyAV's planes are buffers, though its type stubs do not say so.
+    y, u, v = (
+        np.ndarray((each.height, each.line_size), np.uint8, cast(bytes, each)) for each in frame.planes
+    )
     black, white = (0.0, 255.0) if full_range else (16.0, 235.0)
     return Planes(y, u, v, frame.width, frame.height, black, white, _rgb_matrix(matrix, full_range))
 

@@ -129,7 +129,7 @@ def frame_times(
 ) -> NDArray[np.float64]:
     """Rising times from 0. Where timestamps are missing, repeat or restart, the usual step serves."""
     if pts.min() == NO_TIMESTAMP:
-        return np.arange(len(pts)) * usual_step_s
+        return np.arange(len(pts), dtype=np.float64) * usual_step_s
     rising = np.sort(pts) if shuffled else pts
     steps = np.diff(rising)
     if (steps > 0).all():

@@ -1,0 +1,10 @@
+"""Checking an installation and its judge, for `cineeval doctor`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Finding:
+    status: Literal["ok", "warning", "failed"]
+    detail: str  # for the user; holds no key
