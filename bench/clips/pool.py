@@ -3,8 +3,10 @@
 import hashlib
 import json
 import os
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -103,6 +105,13 @@ def _render(number: int, size: tuple[int, int]) -> _Made:
 
 
 def _cut(path: Path, truth: dict[str, Any], size: tuple[int, int]) -> Iterator[_Made]:
+    """The longest clear run of each shot. Two runs of one shot, joined, would make an arguable boundary."""
+    starts = sorted([*truth.get("cuts", []), *(first for first, _, _ in truth.get("gradual", []))])
+    for _, runs in groupby(_clear_runs(path, truth, size), key=lambda run: bisect(starts, run[3])):
+        yield max(runs, key=lambda run: len(run[0]))
+
+
+def _clear_runs(path: Path, truth: dict[str, Any], size: tuple[int, int]) -> Iterator[_Made]:
     starts = {*truth.get("cuts", []), *truth.get("jump_cuts", [])}
     unclear = {frame for first, last in truth.get("ignore", []) for frame in range(first, last + 1)}
     for first, last, _ in truth.get("gradual", []) + truth.get("edge_fades", []):
