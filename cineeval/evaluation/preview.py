@@ -39,7 +39,7 @@ def estimate_cost(
 
 def preview_dimension(name: str, video: Path, brief: Brief, rubric: Rubric, settings: Settings) -> Preview:
     """One dimension's calls, even if it does not apply to this video."""
-    key = ids_by_name({key: each.name for key, each in rubric.dimensions.items()}).get(fold(name))
+    key = ids_by_name(rubric.dimensions).get(fold(name))
     if key is None:
         raise InputError(
             f"{name}: is not in the {rubric.id} rubric, which has {', '.join(rubric.dimensions)}"

@@ -35,6 +35,8 @@ StillSet = Literal["uniform", "key_frames", "shot_pairs", "transitions", "consec
 Exemption = Literal["single_shot", "no_characters", "silent"]
 # Things that the brief asks for and the video lacks altogether.
 Absence = Literal["cuts", "sound"]
+# The ways in which `audit` spoils a clip.
+TwinName = Literal["shuffled", "reversed", "freeze", "temperature", "blur", "audio_shift", "other_story"]
 
 Id = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$", max_length=40)]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -72,6 +74,7 @@ class Group(_Table):
     """A role or a layer."""
 
     name: Text
+    aliases: list[Words] = []
 
 
 class Wording(_Table):
@@ -81,6 +84,7 @@ class Wording(_Table):
 
 class Dimension(Wording):
     name: Text
+    aliases: list[Words] = []  # what else people call it in a table of scores
     role: Id | None = None
     layer: Id | None = None
     path: ScoringPath = "model"
@@ -139,6 +143,13 @@ class Example(_Table):
     item: str = ""  # the clip that it came from; never sent to the judge
 
 
+class Expected(_Table):
+    """The dimensions that a fair judge lowers for a spoilt twin, and those that it leaves alone."""
+
+    drops: list[Id] = []
+    holds: list[Id] = []
+
+
 class Rubric(_Table):
     format: int = FORMAT
     id: Id
@@ -155,6 +166,7 @@ class Rubric(_Table):
     categories: dict[Id, Category] = {}
     pass_rule: PassRule | None = None
     examples: list[Example] = []
+    audit: dict[TwinName, Expected] = Field({}, exclude=True)  # changes no score, so it is not in the hash
 
     @property
     def weighted_ids(self) -> list[str]:
@@ -198,6 +210,11 @@ class Rubric(_Table):
             _require(f"examples.{index}.dimension", example.dimension, list(self.dimensions))
             if example.category:
                 _require(f"examples.{index}.category", example.category, list(self.categories))
+        for twin, expected in self.audit.items():
+            for name in [*expected.drops, *expected.holds]:
+                _require(f"audit.{twin}", name, list(self.dimensions))
+                if name in expected.drops and name in expected.holds:
+                    raise ValueError(f"audit.{twin}: {name!r} cannot both drop and hold")
         return self
 
 

@@ -104,7 +104,7 @@ def _load(path: Path) -> dict[str, Any]:
 
 
 def _entries(document: dict[str, Any], rubric: Rubric, path: Path) -> dict[str, _Entry]:
-    ids = ids_by_name({key: dimension.name for key, dimension in rubric.dimensions.items()})
+    ids = ids_by_name(rubric.dimensions)
     entries = {}
     for name, value in document.items():
         if name in ids:

@@ -10,7 +10,7 @@ from fractions import Fraction
 from pydantic import TypeAdapter, ValidationError
 
 from cineeval.errors import InputError
-from cineeval.rubric.schema import Rubric, Text, Weight, fold
+from cineeval.rubric.schema import Dimension, Group, Rubric, Weight, fold
 
 _WEIGHT = TypeAdapter[Decimal](Weight)
 _FINEST = Decimal("1e-20")  # 1e-999999999 is in range too, and would take minutes to make exact
@@ -80,7 +80,7 @@ def _read_custom(rubric: Rubric, custom: Mapping[str, object] | str) -> dict[str
             raise InputError(f"--custom-weights: is not JSON {example} ({error})") from error
     if not isinstance(custom, Mapping):
         raise InputError(f"--custom-weights: must be an object {example}")
-    ids = ids_by_name({key: part.name for key, part in (rubric.roles or rubric.dimensions).items()})
+    ids = ids_by_name(rubric.roles or rubric.dimensions)
     weights = {}
     for name, weight in custom.items():
         if fold(name) not in ids:
@@ -92,7 +92,7 @@ def _read_custom(rubric: Rubric, custom: Mapping[str, object] | str) -> dict[str
     return weights
 
 
-def ids_by_name(names: Mapping[str, Text]) -> dict[str, str]:
-    """Ids by whatever a user may call them, folded: the id, or the name in either language."""
-    by_name = {fold(words): key for key, name in names.items() for words in (name.en, name.zh)}
-    return by_name | {fold(key): key for key in names}
+def ids_by_name(parts: Mapping[str, Group | Dimension]) -> dict[str, str]:
+    """Ids by whatever a user may call them, folded: the id, the name in either language, or an alias."""
+    names = {key: (part.name.en, part.name.zh, *part.aliases) for key, part in parts.items()}
+    return {fold(name): key for key in parts for name in names[key]} | {fold(key): key for key in parts}
