@@ -121,7 +121,7 @@ def _quick_doubts(frames: Frames, span: slice, firsts: Indices, lasts: Indices) 
     sharpness = frames.sharpness[span].astype(np.float64)
 
     def apart(products: Doubles) -> Doubles:
-        return np.asarray(products[a, a] + products[b, b] - 2 * products[a, b] + 1)
+        return np.asarray(np.maximum(products[a, a] + products[b, b] - 2 * products[a, b], 1))
 
     misfits = [
         _dip_misfit(products[a, a], products[b, b], products[inside, inside], apart(products), shares)
