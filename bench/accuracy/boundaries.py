@@ -30,7 +30,7 @@ class Tally:
 
 
 def tally(found: Iterable[tuple[int, str]], truth: list[Boundary], ignore: Iterable[list[int]] = ()) -> Tally:
-    """`found` holds each transition's middle frame and type. A second hit on one boundary is a false alarm."""
+    """`found` holds each transition's middle frame and type. A boundary's second hit is a false alarm."""
     result = Tally(missed=list(truth))
     for frame, kind in found:
         near = (
