@@ -87,8 +87,10 @@ def _scan_once(
         for part in parts:
             joiner.add(part)
             on_progress(min(joiner.frame_count, promised), promised)
-        pts, *tables = joiner.join()
-        return Scan(Timeline(_times_of(source, pts), *tables), settings.bars, decoder.bad_packets)
+        pts, frames, flows, looks = joiner.join()
+        return Scan(
+            Timeline(_times_of(source, pts), frames, flows, looks), settings.bars, decoder.bad_packets
+        )
 
     if lanes and spans:
         # The longest first, so that no worker is left with a long one at the end.

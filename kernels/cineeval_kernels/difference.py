@@ -9,14 +9,14 @@ from cineeval_kernels.arrays import Bytes, Floats
 @kernel
 def mean_and_std(grey: Bytes) -> tuple[float, float]:
     height, width = grey.shape
-    total = squares = 0
+    total = squares = np.int64(0)
     for y in range(height):
         for x in range(width):
             level = np.int32(grey[y, x])
             total += level
             squares += level * level
     count = height * width
-    return total / count, np.sqrt(squares * count - total * total) / count
+    return float(total / count), np.sqrt(squares * count - total * total) / count
 
 
 @kernel
@@ -28,7 +28,7 @@ def differences(before: Bytes, after: Bytes, flow: Floats, undone: Floats) -> tu
     height, width = before.shape
     _, rows, columns = flow.shape
     last_x, last_y, zero = np.float32(width - 1.001), np.float32(height - 1.001), np.float32(0)
-    in_place = 0
+    in_place = np.int64(0)
     along_flow = zero
     for y in range(height):
         row = np.uint32(min(y >> 1, rows - 1))
@@ -46,4 +46,4 @@ def differences(before: Bytes, after: Bytes, flow: Floats, undone: Floats) -> tu
         for x in range(width):
             along_flow += abs(undone[y, x] - np.float32(before[y, x]))
             in_place += abs(np.int32(after[y, x]) - np.int32(before[y, x]))
-    return in_place / (height * width), float(along_flow) / (height * width)
+    return float(in_place) / (height * width), float(along_flow) / (height * width)

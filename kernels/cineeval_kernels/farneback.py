@@ -20,12 +20,14 @@ _GAUSSIAN = np.exp(-(_OFFSETS**2) / (2 * _SIGMA_PX**2))
 _GAUSSIAN /= _GAUSSIAN.sum()
 # Under the Gaussian these are orthogonal, so each polynomial coefficient is one separable filter.
 _BASIS = (np.ones(5), _OFFSETS, _OFFSETS**2 - _GAUSSIAN @ _OFFSETS**2)
-_LEVEL, _SLOPE, _CURVE = (tuple(np.float32(_GAUSSIAN * term / (_GAUSSIAN @ term**2))) for term in _BASIS)
+_LEVEL, _SLOPE, _CURVE = (
+    tuple(np.asarray(_GAUSSIAN * term / (_GAUSSIAN @ term**2), np.float32)) for term in _BASIS
+)
 _BOX = tuple(np.ones(5, np.float32))
 
 
 @helper
-def _filter(source: Floats, step: int, taps: tuple[np.float32, ...], out: Floats) -> None:
+def _filter(source: Floats, step: int | np.int64, taps: tuple[np.float32, ...], out: Floats) -> None:
     count = len(source) - 4 * step
     a, b, c, d, e = source, source[step:], source[2 * step :], source[3 * step :], source[4 * step :]
     centred = out[2 * step :]

@@ -51,5 +51,5 @@ def correlate(first: Ints, second: Ints) -> float:
         sum_bb += b * b
         sum_ab += a * b
     count = len(first)
-    variances = (sum_aa - sum_a * sum_a / count) * (sum_bb - sum_b * sum_b / count)
-    return float((sum_ab - sum_a * sum_b / count) / np.sqrt(variances)) if variances > 0 else 1.0
+    variances = float(count * sum_aa - sum_a * sum_a) * float(count * sum_bb - sum_b * sum_b)
+    return float((count * sum_ab - sum_a * sum_b) / np.sqrt(variances)) if variances > 0 else 1.0

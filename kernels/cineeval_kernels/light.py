@@ -1,5 +1,8 @@
 """F5: the sums behind brightness, temperature, contrast and the light's direction."""
 
+from collections.abc import Callable
+from typing import cast
+
 import numpy as np
 
 from cineeval_kernels._jit import helper, kernel
@@ -8,6 +11,9 @@ from cineeval_kernels.arrays import Bytes, Floats, Ints
 # Places in a row of statistics, each on a scale of 0-255. The last nine are the 3x3 grid's mean greys.
 VALUE, RED, BLUE, GREY_RANGE, GREY_STD, BRIGHTEST_FIFTH, DARKEST_FIFTH, NINTHS = range(8)
 STATISTICS = NINTHS + 9
+
+# To Numba an int64 is an int, though not to a type checker.
+_wide = cast(Callable[[int], int], np.int64)
 
 
 @helper
@@ -36,7 +42,7 @@ def light_statistics(rgb: Bytes, counts: Ints, out: Floats) -> None:
         before = greys
         for y in range(top, bottom):
             for x in range(left, right):
-                red, green, blue = np.int64(rgb[0, y, x]), np.int64(rgb[1, y, x]), np.int64(rgb[2, y, x])
+                red, green, blue = _wide(rgb[0, y, x]), _wide(rgb[1, y, x]), _wide(rgb[2, y, x])
                 grey = (4899 * red + 9617 * green + 1868 * blue + 8192) >> 14
                 counts[grey] += 1
                 values += max(red, max(green, blue))
@@ -50,5 +56,5 @@ def light_statistics(rgb: Bytes, counts: Ints, out: Floats) -> None:
     out[VALUE], out[RED], out[BLUE] = values / total, reds / total, blues / total
     out[GREY_RANGE] = brightest - darkest
     out[GREY_STD] = np.sqrt(squares * total - greys * greys) / total
-    out[BRIGHTEST_FIFTH] = _mean_of_fifth(counts, total, brightest, np.int64(-1))
-    out[DARKEST_FIFTH] = _mean_of_fifth(counts, total, darkest, np.int64(1))
+    out[BRIGHTEST_FIFTH] = _mean_of_fifth(counts, total, brightest, _wide(-1))
+    out[DARKEST_FIFTH] = _mean_of_fifth(counts, total, darkest, _wide(1))

@@ -23,7 +23,7 @@ def fit_similarity(flow: Floats, out: Floats) -> None:
     dx, dy, texture = flow[0], flow[1], flow[2]
     shift_x = shift_y = zoom = roll = np.float32(0)
     inverse_scale = np.float32(0)
-    misfit = 0.0
+    misfit = np.float32(0)
     for _ in range(_ROUNDS):
         total = sx = sy = su = sv = radial = outward = around = errors = np.float32(0)
         for row in range(rows):
