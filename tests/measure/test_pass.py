@@ -1,0 +1,101 @@
+"""The one decoding pass: its spans, its workers and its stills."""
+
+import subprocess
+import sys
+from dataclasses import fields
+from fractions import Fraction
+from itertools import chain, pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bench import plain
+from bench.clips import camera_path, film, scene, write_clip
+from cineeval.measure.pipeline import measure
+from cineeval.media.source import MIN_SPAN_FRAMES, Source, split_at_keyframes
+from cineeval.media.stills import read_stills
+
+STILL_SIDE_PX = 96
+
+
+@pytest.fixture(scope="module")
+def clip(tmp_path_factory):
+    """Open GOPs, with seams both at cuts and inside shots."""
+    moves = [{"right": 0.3}, {"zoom": 1.3}, {"shake": 0.004}]
+    shots = (film(scene(seed), camera_path(100, **move)) for seed, move in enumerate(moves))
+    path = tmp_path_factory.mktemp("pass") / "clip.mp4"
+    return write_clip(path, chain.from_iterable(shots), gop=50, options={"x264-params": "open-gop=1"})
+
+
+def everything(path, workers):
+    with measure(path, workers=workers, still_side_px=STILL_SIDE_PX) as measured:
+        assert len(measured.source.spans()) >= 3
+        timeline = measured.timeline
+        tables = [timeline.frames, timeline.flows, timeline.looks]
+        columns = [{each.name: getattr(table, each.name) for each in fields(table)} for table in tables]
+        stills = measured.stills(np.flatnonzero(timeline.frames.kept), STILL_SIDE_PX)
+        return columns, measured.analysis.to_dict(), [still.jpeg for still in stills]
+
+
+@pytest.mark.parametrize("name", ["rendered", "shots/skvideo_bikes.mp4"])
+def test_results_are_identical_for_one_two_and_three_workers(request, clip, name):
+    path = clip if name == "rendered" else request.getfixturevalue("shared") / "footage" / name
+    alone = everything(path, 1)
+    for workers in (2, 3):
+        np.testing.assert_equal(everything(path, workers), alone)
+
+
+def test_correlations_from_picked_pixels_are_close_to_f1_on_whole_frames(clip):
+    histograms = [plain.histogram(frame) for frame in plain.read_bgr(clip)]
+    twin = np.array([1, *(plain.correlation(*pair) for pair in pairwise(histograms))])
+    with measure(clip, workers=1) as measured:
+        ours = measured.timeline.frames.correlation
+    np.testing.assert_allclose(ours, twin, atol=0.05)
+    assert plain.boundaries(ours) == plain.boundaries(twin) == [100, 200]
+
+
+def test_stills_from_the_pass_are_those_that_seeking_gives(clip):
+    frames = [0, 1, 49, 50, 51, 99, 100, 173, 299]
+    with measure(clip, workers=1, still_side_px=STILL_SIDE_PX) as measured:
+        assert 0 < measured.timeline.frames.kept[frames].sum() < len(frames)
+        ours = [(still.frame, still.jpeg) for still in measured.stills(frames, STILL_SIDE_PX)]
+        assert ours == [
+            (each.frame, each.jpeg) for each in read_stills(measured.source, frames, STILL_SIDE_PX)
+        ]
+    assert [frame for frame, _ in ours] == frames
+
+
+def test_progress_rises_to_the_last_frame(clip):
+    reports = []
+    with measure(clip, workers=1, on_progress=lambda *report: reports.append(report)):
+        assert len(reports) > 1 and reports == sorted(reports) and reports[-1] == (300, 300)
+
+
+@given(st.integers(1, 1500), st.floats(0, 1), st.integers(0, 2**16))
+def test_spans_hold_every_frame_once_and_start_at_keyframes(count, keyframe_share, seed):
+    rng = np.random.default_rng(seed)
+    shown = rng.integers(-100, 100) + np.cumsum(rng.integers(1, 9, count))
+    # Packets come up to three places out of display order, as B-frames do.
+    pts = shown[np.argsort(np.arange(count) + rng.uniform(0, 4, count))]
+    dts, sizes, is_keyframe = shown - 40, rng.integers(1, 999, count), rng.random(count) < keyframe_share**3
+    keyframes = split_at_keyframes(pts, dts, sizes, is_keyframe)
+    known = {"times_s": shown - shown[0], "time_base": Fraction(1), "keyframes": keyframes}
+    joined = Source(**{each.name: known.get(each.name) for each in fields(Source)}).spans()
+
+    for spans in (keyframes, joined):
+        np.testing.assert_array_equal(np.concatenate([span.pts for span in spans]), shown)
+        assert [span.first_frame for span in spans] == [0, *(span.end_frame for span in spans[:-1])]
+        assert {span.pts[0] for span in spans[1:]} <= set(pts[is_keyframe])
+        assert all(span.seek_pts <= min(span.pts[0], *dts[pts == span.pts[0]]) for span in spans)
+        assert sum(span.size_bytes for span in spans) == sizes.sum()
+    assert all(len(span.pts) >= MIN_SPAN_FRAMES for span in joined[:-1])
+
+
+def test_help_loads_no_decoder_compiler_or_client():
+    command = [sys.executable, "-X", "importtime", "-m", "cineeval", "--help"]
+    run = subprocess.run(command, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert "analyze" in run.stdout and "click" in loaded
+    assert not loaded & {"numba", "cv2", "av", "openai"}
