@@ -1,9 +1,10 @@
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from cineeval.cli._estimate import print_estimate
 from cineeval.cli._evaluate_options import brief_options, evaluate_options, shots_option
 from cineeval.cli._output import EXIT_INCOMPLETE, EXIT_SHORT, json_option, print_json, print_warnings
 from cineeval.errors import InputError
@@ -11,10 +12,8 @@ from cineeval.evaluation.settings import Settings
 
 if TYPE_CHECKING:
     from cineeval.brief.model import Brief
-    from cineeval.judge.estimate import Estimate
     from cineeval.score.result import Report
 
-DRY_RUN_FORMAT = 1
 # A mean of floats can fall this far short of a threshold that it meets exactly.
 _SCORE_SLACK = 1e-9
 
@@ -67,7 +66,7 @@ def command(
         with progress_display(settings.lang) as show:
             estimate, warnings = estimate_cost(video, brief, chosen, settings, show)
         print_warnings(warnings)
-        _print_estimate(estimate, as_json)
+        print_estimate(estimate, as_json)
         return
     if (
         check
@@ -109,16 +108,3 @@ def _shortfall(report: "Report", check: bool, fail_under: float | None) -> str |
     if score + _SCORE_SLACK >= fail_under:
         return None
     return f"The {name} score, {score:.4g}, is under {fail_under:g}."
-
-
-def _print_estimate(estimate: "Estimate", as_json: bool) -> None:
-    if as_json:
-        print_json({"format": DRY_RUN_FORMAT, **asdict(estimate)})
-        return
-    click.echo(f"Calls:   {estimate.calls:,} to make, {estimate.cached:,} already answered")
-    click.echo(f"Images:  {estimate.images:,}")
-    if estimate.audio_seconds:
-        click.echo(f"Audio:   {estimate.audio_seconds:,.0f} s")
-    click.echo(f"Tokens:  about {estimate.prompt_tokens:,} in and {estimate.completion_tokens:,} out")
-    if estimate.cost is not None:
-        click.echo(f"Cost:    about {estimate.cost:.4f}, before any discount for cached prefixes")
