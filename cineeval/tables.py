@@ -42,6 +42,7 @@ class Row:
     line: int  # from 1, as an editor or a spreadsheet numbers it
     cells: dict[str, str]
     decimal_comma: bool = False
+    sheet: str = ""  # named only in a workbook of several
 
     def __getitem__(self, column: str) -> str:
         """The cell without surrounding space; empty if it is blank or the table has no such column."""
@@ -60,37 +61,75 @@ class Row:
         return Decimal(text.replace(",", "."))
 
     def error(self, cause: str) -> InputError:
-        return InputError(f"{self.path}: line {self.line}: {cause}")
+        return InputError(f"{place(self.path, self.sheet)}: line {self.line}: {cause}")
 
 
 @dataclass(frozen=True)
 class Table:
     columns: list[str]  # known ones by their own name, others as they were typed
     rows: Iterator[Row]  # read once, so that a million are never held together; without empty rows
+    headings: dict[str, str]  # each column as it was typed
+    sheet: str = ""  # named only in a workbook of several
+    most_rows: int | None = None  # where that is known before they are read
+
+
+@dataclass(frozen=True)
+class _Grid:
+    header: _Line
+    lines: Iterator[_Line]
+    separator: str = ""
+    sheet: str = ""
+    most_rows: int | None = None
 
 
 def read_table(path: Path, aliases: Aliases, *, required: Iterable[str] = ()) -> Table:
-    """The header is the early row that names most of `aliases`, in any letter case, width or spacing."""
-    known = {heading_key(alias): name for name, others in aliases.items() for alias in (name, *others)}
+    """The header is the early row that names most of `aliases`, in any letter case, width or spacing.
+
+    Of a workbook, the sheet whose header fits best.
+    """
+    known = _known(aliases)
+    grid = max(_open(path, known), key=lambda each: _matches(each.header[1], known))
+    return _table(path, grid, known, required)
+
+
+def read_tables(path: Path, aliases: Aliases) -> list[Table]:
+    """As `read_table`, for every sheet that has a header."""
+    known = _known(aliases)
+    return [_table(path, grid, known, ()) for grid in _open(path, known)]
+
+
+def place(path: Path, sheet: str) -> str:
+    """A file, or one of its sheets, as a message names it."""
+    return f"{path}: sheet {sheet!r}" if sheet else str(path)
+
+
+def _known(aliases: Aliases) -> dict[str, str]:
+    return {heading_key(alias): name for name, others in aliases.items() for alias in (name, *others)}
+
+
+def _open(path: Path, known: Mapping[str, str]) -> list[_Grid]:
     if path.suffix.lower() in (".xls", ".et", ".ods", ".numbers"):
         raise InputError(f"{path}: is in a format that cannot be read; save it as .xlsx or .csv")
-    separator = ""
-    if zipfile.is_zipfile(path):
-        header, lines = _open_workbook(path, known)
-    else:
-        header, lines, separator = _open_text(path, known)
-    if not _matches(header[1], known):
-        raise InputError(f"{path}: has no header row; expected columns such as {', '.join(aliases)}")
+    grids = _open_workbook(path, known) if zipfile.is_zipfile(path) else [_open_text(path, known)]
+    if not (headed := [grid for grid in grids if _matches(grid.header[1], known)]):
+        expected = ", ".join(dict.fromkeys(known.values()))
+        raise InputError(f"{path}: has no header row; expected columns such as {expected}")
+    return headed
 
-    names = [known.get(heading_key(heading), heading.strip()) for heading in header[1]]
-    columns: dict[str, None] = {}
-    for name in filter(None, names):
-        if name in columns:
-            raise InputError(f"{path}: line {header[0]}: two columns mean {name!r}")
-        columns[name] = None
-    if missing := [name for name in required if name not in columns]:
-        raise InputError(f"{path}: line {header[0]}: has no {missing[0]!r} column, only {', '.join(columns)}")
-    return Table(list(columns), _rows(path, names, lines, separator))
+
+def _table(path: Path, grid: _Grid, known: Mapping[str, str], required: Iterable[str]) -> Table:
+    where = f"{place(path, grid.sheet)}: line {grid.header[0]}"
+    typed = [heading.strip() for heading in grid.header[1]]
+    names = [known.get(heading_key(heading), heading) for heading in typed]
+    headings: dict[str, str] = {}
+    for name, heading in zip(names, typed, strict=True):
+        if name in headings:
+            raise InputError(f"{where}: two columns mean {name!r}: {headings[name]} and {heading}")
+        if name:
+            headings[name] = heading
+    if missing := [name for name in required if name not in headings]:
+        raise InputError(f"{where}: has no {missing[0]!r} column, only {', '.join(headings)}")
+    return Table(list(headings), _rows(path, names, grid), headings, grid.sheet, grid.most_rows)
 
 
 def heading_key(heading: str) -> str:
@@ -102,14 +141,24 @@ def _matches(cells: Sequence[str], known: Mapping[str, str]) -> int:
     return len({known[key] for key in map(heading_key, cells) if key in known})
 
 
-def _rows(path: Path, names: list[str], lines: Iterator[_Line], separator: str) -> Iterator[Row]:
-    for line, cells in lines:
-        if line > MAX_ROWS:
-            raise InputError(f"{path}: is longer than the limit of {MAX_ROWS:,} lines")
+def _fit(cells: Sequence[str], known: Mapping[str, str]) -> tuple[int, int]:
+    """How like a header a line is. A title such as `Rater, Li` may name a column too, but is shorter."""
+    return _matches(cells, known), sum(map(bool, cells))
+
+
+def _check_length(path: Path, lines: int) -> None:
+    if lines > MAX_ROWS:
+        raise InputError(f"{path}: is longer than the limit of {MAX_ROWS:,} lines")
+
+
+def _rows(path: Path, names: list[str], grid: _Grid) -> Iterator[Row]:
+    separator = grid.separator
+    for line, cells in grid.lines:
+        _check_length(path, line)
         cells = [cell.strip() for cell in cells]
         if separator:
             cells = [cell[1:] if cell[:1] == "'" and _GUARDED.match(cell) else cell for cell in cells]
-        row = Row(path, line, dict(zip(names, cells, strict=False)), decimal_comma=separator == ";")
+        row = Row(path, line, dict(zip(names, cells, strict=False)), separator == ";", grid.sheet)
         if separator and any(cells[len(names) :]):
             raise row.error(
                 f"has more cells than the header; put quotes round a cell that holds {separator!r}"
@@ -119,8 +168,10 @@ def _rows(path: Path, names: list[str], lines: Iterator[_Line], separator: str) 
             yield row
 
 
-def _open_text(path: Path, known: Mapping[str, str]) -> tuple[_Line, Iterator[_Line], str]:
+def _open_text(path: Path, known: Mapping[str, str]) -> _Grid:
     text = read_text(path, max_bytes=MAX_FILE_BYTES)
+    length = text.rstrip(f"{_SEPARATORS}\n ").count("\n") + 1
+    _check_length(path, length)
     declared = _SEPARATOR_LINE.match(text)
     source = (match[0] for match in re.finditer(r".*\n|.+", text))
     top = list(islice(source, _MAX_LINES_ABOVE_HEADER))
@@ -134,9 +185,7 @@ def _open_text(path: Path, known: Mapping[str, str]) -> tuple[_Line, Iterator[_L
         for number, line in enumerate(top, 1)
         for separator in (declared[1] if declared and declared[1] not in '" ' else _SEPARATORS)
     ]
-    number, headings, separator = max(
-        candidates, key=lambda each: (_matches(each[1], known), -each[0], len(each[1])), default=(1, [], ",")
-    )
+    number, headings, separator = max(candidates, key=lambda each: _fit(each[1], known), default=(1, [], ","))
 
     def lines() -> Iterator[_Line]:
         # Strict, or one stray quote would silently swallow the rest of the file.
@@ -151,11 +200,11 @@ def _open_text(path: Path, known: Mapping[str, str]) -> tuple[_Line, Iterator[_L
         except csv.Error as error:
             raise InputError(f"{path}: line {line}: is not valid CSV; check its quotes ({error})") from error
 
-    return (number, headings), lines(), separator
+    return _Grid((number, headings), lines(), separator, most_rows=length - number)
 
 
-def _open_workbook(path: Path, known: Mapping[str, str]) -> tuple[_Line, Iterator[_Line]]:
-    """The sheet whose header fits best. Formulas give the values that were last worked out."""
+def _open_workbook(path: Path, known: Mapping[str, str]) -> list[_Grid]:
+    """The visible sheets. Formulas give the values that were last worked out."""
     from openpyxl import load_workbook
 
     content = io.BytesIO(read_bytes(path, max_bytes=MAX_FILE_BYTES))
@@ -163,6 +212,7 @@ def _open_workbook(path: Path, known: Mapping[str, str]) -> tuple[_Line, Iterato
         if sum(member.file_size for member in zipfile.ZipFile(content).infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(f"{path}: unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**20} MB")
         sheets = load_workbook(content, read_only=True, data_only=True).worksheets
+    sheets = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
 
     def lines(sheet: Any) -> Iterator[_Line]:
         with _refusing_damage(path):
@@ -170,9 +220,13 @@ def _open_workbook(path: Path, known: Mapping[str, str]) -> tuple[_Line, Iterato
             for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
                 yield line, [_cell_text(value) for value in values]
 
-    candidates = [(line, sheet) for sheet in sheets for line in islice(lines(sheet), _MAX_LINES_ABOVE_HEADER)]
-    header, sheet = max(candidates, key=lambda each: _matches(each[0][1], known), default=((1, []), None))
-    return header, islice(lines(sheet), header[0], None)
+    grids = []
+    for sheet in sheets:
+        top = islice(lines(sheet), _MAX_LINES_ABOVE_HEADER)
+        header = max(top, key=lambda line: _fit(line[1], known), default=(1, []))
+        name = sheet.title if len(sheets) > 1 else ""
+        grids.append(_Grid(header, islice(lines(sheet), header[0], None), sheet=name))
+    return grids
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""How well raters, people or a judge, agree with each other."""
