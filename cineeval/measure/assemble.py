@@ -16,10 +16,6 @@ from cineeval_kernels import light
 
 # About as many as a page is wide enough to show.
 CURVE_POINTS = 400
-# A header may run past the picture by the sound's padding, but not by this much.
-MAX_OVERSTATED_S = 0.5
-# Variable frame rates hold a frame for a few steps. One this many times the usual, and this long, is a hole.
-HOLE_STEPS, HOLE_S = 10, 0.5
 
 
 def assemble(
@@ -85,16 +81,4 @@ def _damage(source: Source, scan: Scan) -> list[str]:
             f"The file is damaged: {max(scan.bad_packets, lost)} of its frames could not be decoded cleanly. "
             "The results cover what could be read."
         )
-    duration_s = float(timeline.times_s[-1])
-    if source.stated_duration_s and source.stated_duration_s - duration_s > MAX_OVERSTATED_S:
-        warnings.append(
-            f"The picture ends at {duration_s:.2f} s, but its header says {source.stated_duration_s:.2f} s: "
-            "the file may be truncated. The results cover what could be read."
-        )
-    steps_s = np.diff(timeline.times_s[:-1])
-    if len(steps_s) and steps_s.max() > max(HOLE_STEPS * np.sort(steps_s)[len(steps_s) // 2], HOLE_S):
-        warnings.append(
-            f"The file has no frames for {steps_s.max():.2f} s "
-            f"after {timeline.times_s[steps_s.argmax()]:.2f} s: it may be damaged."
-        )
-    return warnings
+    return warnings + source.warnings

@@ -14,8 +14,8 @@ from cineeval.measure.gradient import gradient_grid
 from cineeval.measure.resize import Box, Resizer
 from cineeval.measure.timeline import Bytes, Flows, Frames, Looks
 from cineeval.media.orientation import Orientation
+from cineeval.media.packets import NO_TIMESTAMP
 from cineeval.media.planes import Frame, Planes, planes_of
-from cineeval.media.source import NO_TIMESTAMP
 from cineeval.media.stills import StillFormat
 from cineeval_kernels import histogram, light
 from cineeval_kernels.difference import differences, mean_and_std

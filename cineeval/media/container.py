@@ -15,7 +15,8 @@ MAX_PIXELS = 8192 * 8192
 _CONTAINER_OPTIONS = {
     # Playlists and concat lists would open other files or addresses, and text would play as video.
     "protocol_whitelist": "none",
-    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,gif,flv,asf,ogg,mxf",
+    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,gif,flv,asf,ogg,mxf,"
+    "apng,webp_anim,yuv4mpegpipe,ivf,nut,dv",
 }
 DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
 
@@ -41,8 +42,14 @@ def open_container(path: Path) -> Iterator[InputContainer]:
                 metadata_errors="replace",
             )
         except (av.FFmpegError, OSError) as error:
-            raise InputError(
-                f"{path}: is not a video that can be read (not MP4, MOV, MKV, WebM, AVI, MPEG, GIF, FLV, "
-                "WMV, Ogg or MXF, or cut off before its index)"
-            ) from error
+            raise InputError(f"{path}: {_why_unreadable(path)}") from error
         yield stack.enter_context(container)
+
+
+def _why_unreadable(path: Path) -> str:
+    if path.suffix.lower() == ".webp" and "webp_anim" not in av.formats_available:
+        return "WebP needs PyAV 19, which needs Python 3.12 or later; or save the video as MP4"
+    return (
+        "is not a video that can be read (not MP4, MOV, MKV, WebM, AVI, MPEG, GIF, FLV, WMV, Ogg or MXF, "
+        "or cut off before its index)"
+    )

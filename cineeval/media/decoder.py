@@ -10,7 +10,8 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from cineeval.media.container import DECODER_OPTIONS, open_container
-from cineeval.media.source import Span, readable_packets
+from cineeval.media.packets import readable_packets
+from cineeval.media.source import Span
 
 
 class UnreliableSpanError(Exception):
@@ -42,7 +43,7 @@ class Decoder:
             for frame in self._decode(packet):
                 if frame.pts is not None and not first_pts <= frame.pts <= last_pts:
                     continue
-                if frame.pts != next(due, None) or frame.is_corrupt or self.bad_packets > bad_before:
+                if frame.pts != next(due, None) or self.bad_packets > bad_before:
                     raise UnreliableSpanError
                 yield frame
         if next(due, None) is not None:
@@ -73,7 +74,9 @@ class Decoder:
 
     def _decode(self, packet: "av.Packet[VideoStream] | None") -> list[av.VideoFrame]:
         with suppress(av.FFmpegError):
-            return self._stream.decode(packet)
+            frames = self._stream.decode(packet)
+            self.bad_packets += sum(frame.is_corrupt for frame in frames)
+            return frames
         self.bad_packets += 1
         return []
 

@@ -1,14 +1,9 @@
 """What a video file holds, learnt from its packets: header figures for length and rate often lie."""
 
-import re
-from array import array
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-import av
 import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
@@ -17,10 +12,10 @@ from numpy.typing import NDArray
 
 from cineeval.errors import InputError
 from cineeval.media.container import DECODER_OPTIONS, MAX_PIXELS, open_container
+from cineeval.media.damage import find_missing_parts
 from cineeval.media.orientation import Orientation
+from cineeval.media.packets import NO_TIMESTAMP, list_packets
 
-# Six hours at 30 fps, or three at 60. Measuring keeps about 4 kB a frame.
-MAX_FRAMES = 650_000
 MAX_DURATION_S = 12 * 3600
 # Assumed when neither the packets nor the header give a rate.
 FALLBACK_FPS = 25
@@ -55,10 +50,10 @@ class Source:
     origin_s: float  # the first frame's timestamp
     times_s: NDArray[np.float64]  # of each frame that the packets promise, from 0
     duration_s: float
-    stated_duration_s: float | None
     size_bytes: int  # of the video packets
     has_audio: bool
     keyframes: list[Span]  # a span for each; none when the file can only be decoded in one sequence
+    warnings: list[str]  # of parts that are missing
 
     def spans(self) -> list[Span]:
         """The keyframes' spans, joined into units of work. They depend on the file alone."""
@@ -84,15 +79,16 @@ def probe(path: str | Path) -> Source:
     path = Path(path)
     with open_container(path) as container:
         stream = _picture_stream(container, path)
-        packets, first = _list_packets(container, stream, path)
+        packets = list_packets(container, stream, path)
         time_base = stream.time_base or Fraction(1, FALLBACK_FPS)
         usual_step_s = 1 / float(stream.average_rate or stream.guessed_rate or FALLBACK_FPS)
-        pts, dts, durations, sizes, is_keyframe = packets.T
+        pts, dts, sizes, first = packets.pts, packets.dts, packets.sizes, packets.first_frame
         is_avi = container.format.name == "avi"  # its timestamps follow decoding order, not display order
         ordered = timestamps_are_sound(pts, dts) and not is_avi
         times_s = frame_times(pts, time_base, usual_step_s, shuffled=ordered or is_avi)
-        last_step_s = float(int(durations[np.argmax(pts)]) * time_base) or usual_step_s
-        if times_s[-1] > MAX_DURATION_S:
+        last_step_s = float(int(packets.durations[np.argmax(pts)]) * time_base) or usual_step_s
+        duration_s = float(times_s[-1]) + last_step_s
+        if duration_s > MAX_DURATION_S:
             raise InputError(f"{path}: is longer than the limit of {MAX_DURATION_S // 3600} hours")
         orientation = Orientation.of(first)
         width, height = orientation.turned(
@@ -107,15 +103,12 @@ def probe(path: str | Path) -> Source:
             time_base=time_base,
             origin_s=0.0 if pts.min() == NO_TIMESTAMP else float(int(pts.min()) * time_base),
             times_s=times_s,
-            duration_s=float(times_s[-1]) + last_step_s,
-            stated_duration_s=_stated_duration_s(container, stream),
+            duration_s=duration_s,
             size_bytes=int(sizes.sum()),
             has_audio=any(track.codec_context for track in container.streams.audio),
-            keyframes=split_at_keyframes(pts, dts, sizes, is_keyframe.astype(bool)) if ordered else [],
+            keyframes=split_at_keyframes(pts, dts, sizes, packets.is_keyframe) if ordered else [],
+            warnings=find_missing_parts(path, container, stream, packets, times_s, duration_s),
         )
-
-
-NO_TIMESTAMP = np.iinfo(np.int64).min
 
 
 def timestamps_are_sound(pts: NDArray[np.int64], dts: NDArray[np.int64]) -> bool:
@@ -153,7 +146,8 @@ def split_at_keyframes(
 
 
 def _picture_stream(container: InputContainer, path: Path) -> VideoStream:
-    for stream in container.streams.video:
+    # A thumbnail is not always marked as one.
+    for stream in sorted(container.streams.video, key=lambda stream: stream.frames == 1):
         if stream.disposition & Disposition.attached_pic:
             continue
         if stream.codec_context is None:
@@ -164,43 +158,3 @@ def _picture_stream(container: InputContainer, path: Path) -> VideoStream:
         stream.codec_context.thread_count = 1
         return stream
     raise InputError(f"{path}: has no video stream" + (" (audio only)" if container.streams.audio else ""))
-
-
-def _list_packets(
-    container: InputContainer, stream: VideoStream, path: Path
-) -> tuple[NDArray[np.int64], av.VideoFrame]:
-    """A row of pts, dts, duration, size and keyframe flag for each shown packet, and the first frame."""
-    rows = array("q")
-    decoded: list[av.VideoFrame] = []
-    for packet in readable_packets(container, stream):
-        if packet.size and not packet.is_discard:
-            rows.extend(NO_TIMESTAMP if stamp is None else stamp for stamp in (packet.pts, packet.dts))
-            rows.extend((packet.duration or 0, packet.size, packet.is_keyframe))
-            if len(rows) > 5 * MAX_FRAMES:
-                raise InputError(f"{path}: has more than the limit of {MAX_FRAMES:,} frames")
-        if not decoded:
-            with suppress(av.FFmpegError):
-                decoded = stream.decode(packet)
-    if not decoded:
-        with suppress(av.FFmpegError):
-            decoded = stream.decode(None)
-    if not decoded or not rows:
-        raise InputError(f"{path}: no frame can be decoded (damaged, encrypted, or over 8192x8192 pixels)")
-    return np.array(rows, np.int64).reshape(-1, 5), decoded[0]
-
-
-def readable_packets(container: InputContainer, stream: VideoStream) -> Iterator["av.Packet[VideoStream]"]:
-    """The stream's packets, up to the end of the file or to damage that the demuxer cannot pass."""
-    # PyAV raises IndexError when damage makes a new stream appear.
-    with suppress(av.FFmpegError, OSError, IndexError):
-        yield from (packet for packet in container.demux(stream) if packet.size)
-
-
-def _stated_duration_s(container: InputContainer, stream: VideoStream) -> float | None:
-    """The picture's length by the header, against which a truncated file shows."""
-    if stream.duration and stream.time_base:
-        return float(stream.duration * stream.time_base)
-    if tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
-        end_s = int(tag[1]) * 3600 + int(tag[2]) * 60 + float(tag[3])
-        return end_s - float((stream.start_time or 0) * (stream.time_base or 0))
-    return container.duration / av.time_base if container.duration else None
