@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cineeval.measure.shots.cutting import Join
-from cineeval.measure.shots.pictures import SAME_LIKENESS, Pictures, cell_sums, edges, halved
+from cineeval.measure.shots.pictures import SAME_EDGES_CORRELATION, SAME_LIKENESS, Pictures, cell_sums, edges, halved
 from cineeval.measure.timeline import Floats, Frames, Indices, Timeline
 
 MAX_DISSOLVE_S = 3.4
@@ -25,8 +25,6 @@ MAX_DOUBT = 0.5
 MAX_QUICK_DOUBT = 0.6
 # Parts of the doubt that motion in a true dissolve also raises count for less.
 STRAY_WEIGHT, MOVED_WEIGHT = 0.2, 0.5
-# Ends whose edges correlate this well in place are one picture, and need no flow to say so.
-SAME_EDGES_CORRELATION = 0.7
 # Each part of the frame must dip on its own: something crossing the lens dims one part after another.
 PART_PX = 16
 # Attempts to confirm windows that overlap one another.

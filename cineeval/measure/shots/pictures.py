@@ -10,6 +10,8 @@ from cineeval_kernels.difference import differences
 UNRELATED_LIKENESS = 0.35
 # Above this, two frames plainly show the same thing.
 SAME_LIKENESS = 0.5
+# Frames whose edges correlate this well in place are one picture, and need no flow to say so.
+SAME_EDGES_CORRELATION = 0.7
 # Within a shot, tones and colours drift by less than this share of the contrast in a second.
 SAME_TONES_GAP = 0.25
 
@@ -56,6 +58,11 @@ class Pictures:
         if (first, second) not in self._likenesses:
             self._likenesses[first, second] = self._likeness(first, second, (0, 0))
         return self._likenesses[first, second]
+
+    def edge_correlation(self, first: int, second: int) -> float:
+        """The same with nothing undone, which is much quicker."""
+        own, other = edges(halved(self._frames.luma[[first, second]])).reshape(2, -1)
+        return float(own @ other / np.sqrt((own @ own) * (other @ other) + 1))
 
     def likeness_at_any_shift(self, first: int, second: int) -> float:
         """The same, also trying a shift beyond the reach of flow, as in a whip pan."""
