@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     from cineeval.measure.analysis import Analysis as Analysis
     from cineeval.measure.pipeline import analyze as analyze
     from cineeval.score.result import Report as Report
-    from cineeval.study.batch.job import evaluate_batch as evaluate_batch
-    from cineeval.study.batch.summary import BatchSummary as BatchSummary
-    from cineeval.study.results import load_batch as load_batch
     from cineeval.study.agreement.job import agree as agree
     from cineeval.study.agreement.result import Agreement as Agreement
     from cineeval.study.audit.job import audit as audit
     from cineeval.study.audit.result import Audit as Audit
+    from cineeval.study.batch.job import evaluate_batch as evaluate_batch
+    from cineeval.study.batch.summary import BatchSummary as BatchSummary
+    from cineeval.study.results import load_batch as load_batch
 
 __version__ = "0.1.0"
 

@@ -1,6 +1,7 @@
 """Reading users' text files, and writing results so that a crash never leaves half a file."""
 
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 
 from cineeval.errors import InputError
@@ -35,13 +36,17 @@ def read_text(path: Path, *, max_bytes: int) -> str:
     return str(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+def write_atomically(path: Path, content: str | bytes | Iterable[bytes]) -> None:
     """Write `path` whole or not at all, making its folder if need be. Text is saved as UTF-8."""
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+            if isinstance(content, str | bytes):
+                draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+            else:
+                with draft.open("wb") as file:
+                    file.writelines(content)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

@@ -12,10 +12,11 @@ from cineeval.evaluation.settings import Settings
 
 if TYPE_CHECKING:
     from cineeval.brief.model import Brief
+    from cineeval.rubric.schema import Rubric
     from cineeval.score.result import Report
 
 # A mean of floats can fall this far short of a threshold that it meets exactly.
-_SCORE_SLACK = 1e-9
+SCORE_SLACK = 1e-9
 
 
 @click.command("evaluate")
@@ -68,16 +69,8 @@ def command(
         print_warnings(warnings)
         print_estimate(estimate, as_json)
         return
-    if (
-        check
-        and chosen.pass_rule
-        and not settings.judge.model
-        and any(d.judged for d in chosen.dimensions.values())
-    ):
-        raise InputError(
-            f"--check: the {chosen.id} rubric's pass rule needs a judge (--model); "
-            "to check the rule score alone, use --fail-under"
-        )
+    if check:
+        refuse_check_without_judge(chosen, settings)
 
     with progress_display(settings.lang) as show:
         report = run(video, brief, chosen, settings, out, show)
@@ -95,6 +88,14 @@ def command(
         raise SystemExit(EXIT_SHORT)
 
 
+def refuse_check_without_judge(rubric: "Rubric", settings: Settings) -> None:
+    if rubric.pass_rule and not settings.judge.model and any(d.judged for d in rubric.dimensions.values()):
+        raise InputError(
+            f"--check: the {rubric.id} rubric's pass rule needs a judge (--model); "
+            "to check the rule score alone, use --fail-under"
+        )
+
+
 def _shortfall(report: "Report", check: bool, fail_under: float | None) -> str | None:
     if report.status == "gate_failed" and (check or fail_under is not None):
         return f"The video failed the gate: {', '.join(report.gate.failed_items)}."
@@ -105,6 +106,6 @@ def _shortfall(report: "Report", check: bool, fail_under: float | None) -> str |
     name, score = ("overall", report.overall_score) if report.overall_score else ("rule", report.rule_score)
     if score is None:
         return "--fail-under: there is no score, since the brief asks for nothing that can be measured."
-    if score + _SCORE_SLACK >= fail_under:
+    if score + SCORE_SLACK >= fail_under:
         return None
     return f"The {name} score, {score:.4g}, is under {fail_under:g}."

@@ -30,7 +30,7 @@ def aggregate(
 ) -> Report:
     """`scores` holds the exact score of each dimension that has one. `judged` is false without a judge."""
     gate = gate or Gate()
-    outline = _outline(rubric, lang)
+    outline = outline_of(rubric, lang)
     scores = {} if gate.passed is False else {key: scores[key] for key in rubric.dimensions if key in scores}
     roles = {role: _mean_of(keys, scores) for role, keys in outline.roles.items()}
     layers = {layer: _mean_of(keys, scores) for layer, keys in outline.layers.items()}
@@ -80,7 +80,7 @@ def _is_complete(
     return not rubric.pass_rule or all(key in scores for key in needed)
 
 
-def _outline(rubric: Rubric, lang: Lang) -> Outline:
+def outline_of(rubric: Rubric, lang: Lang) -> Outline:
     dimensions = rubric.dimensions
     names = {item: phrase(f"scoring.gate_item.{item}", lang) for item in GATE_ITEMS if rubric.gate}
     for named in (rubric.categories, rubric.layers, rubric.roles, dimensions):

@@ -1,0 +1,263 @@
+"""Checking every item before anything is spent, and naming all that is wrong at once."""
+
+import hashlib
+import json
+import os
+import re
+import stat
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from cineeval.brief.corrected import is_reading
+from cineeval.brief.reader import MAX_BRIEF_BYTES, load_brief
+from cineeval.errors import InputError
+from cineeval.evaluation.prepare import method_of
+from cineeval.evaluation.settings import Settings
+from cineeval.files import read_text
+from cineeval.judge.materials_photos import MAX_PHOTOS
+from cineeval.report.wording import one_line
+from cineeval.rubric.schema import Rubric
+from cineeval.score.weights import Weighting, choose_weights
+from cineeval.study.batch.listing import Entry, list_folder, list_manifest, printable
+
+Found = TypeVar("Found")
+
+MAX_ITEMS = 1_000_000
+MAX_ID_CHARS = 1000  # some benchmarks name a video after its prompt
+MAX_PROBLEMS_SHOWN = 100
+_MAX_PROBLEM_CHARS = 400
+# With its size and time, this much of its start tells a regenerated file from the old one.
+_SAMPLE_BYTES = 2**16
+_BETWEEN_TAGS = re.compile(r"[,;|\n，；、｜]")
+_BETWEEN_PATHS = (re.compile(r"[;|\n；｜]"), _BETWEEN_TAGS)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: str
+    video: str  # absolute, like the other files
+    brief: str | None
+    prompt: str  # the brief's text
+    category: str | None
+    references: tuple[str, ...]
+    tags: tuple[str, ...]
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    source: Path
+    items: list[Item]
+    weightings: dict[str, Weighting]  # by category; "" is for items with none
+    warnings: list[str]
+
+
+def preflight(
+    source: Path, rubric: Rubric, settings: Settings, brief: Path | None = None, prompt: str | None = None
+) -> Plan:
+    """`brief` or `prompt`, and the category and references of `settings`, serve items that name none."""
+    warnings: list[str] = []
+    is_folder = source.is_dir()
+    checker = _Checker(source if is_folder else source.parent, is_folder, rubric, settings, brief, prompt)
+    items: list[Item] = []
+    problems: list[str] = []
+    for count, entry in enumerate(list_folder(source, warnings) if is_folder else list_manifest(source), 1):
+        if count > MAX_ITEMS:
+            raise InputError(f"{source}: has more than the limit of {MAX_ITEMS:,} items")
+        item, faults = checker.check(entry)
+        items += [item] if item else []
+        problems += [one_line(f"{entry.place}: {fault[:_MAX_PROBLEM_CHARS]}") for fault in faults]
+    if problems:
+        raise InputError(_refusal(source, problems))
+    if not items:
+        raise InputError(f"{source}: has no videos")
+    return Plan(source.resolve(), items, checker.weightings, warnings)
+
+
+def _refusal(source: Path, problems: list[str]) -> str:
+    if len(problems) == 1:
+        return f"{source}: {problems[0]}"
+    lines = [f"{source}: has {len(problems):,} problems, so nothing was run", *problems[:MAX_PROBLEMS_SHOWN]]
+    if len(problems) > MAX_PROBLEMS_SHOWN:
+        lines.append(f"and {len(problems) - MAX_PROBLEMS_SHOWN:,} more")
+    return "\n  ".join(lines)
+
+
+class _Checker:
+    def __init__(
+        self,
+        base: Path,
+        is_folder: bool,
+        rubric: Rubric,
+        settings: Settings,
+        brief: Path | None,
+        prompt: str | None,
+    ) -> None:
+        self.weightings: dict[str, Weighting] = {}
+        self._base, self._is_folder, self._rubric, self._settings = (
+            base.resolve(),
+            is_folder,
+            rubric,
+            settings,
+        )
+        self._places: dict[str, str] = {}  # by id
+        self._method = [method_of(rubric, settings).model_dump(), settings.lang]
+        # Seeds of one prompt share a brief, a category and photos.
+        self._read_brief, self._weigh, self._photo_mark = map(cache, (_read_brief, self._weighting, _mark))
+        if brief is not None and prompt is not None:
+            raise InputError("give either a brief's file or a prompt, not both")
+        self._default_brief = _file(Path.cwd(), str(brief)) if brief else None
+        self._default_prompt = (prompt or "").strip()
+        self._default_photos = tuple(_file(Path.cwd(), str(path)) for path in settings.references)
+        # A wrong option is said once, not for every row.
+        if self._default_brief:
+            self._read_brief(self._default_brief)
+        if settings.category or not rubric.categories:
+            choose_weights(rubric, settings.weights, settings.category, settings.custom_weights)
+        else:
+            choose_weights(rubric, settings.weights, next(iter(rubric.categories)), settings.custom_weights)
+
+    def check(self, entry: Entry) -> tuple[Item | None, list[str]]:
+        faults = []
+
+        def checked(step: Callable[[Entry], Found]) -> Found | None:
+            try:
+                return step(entry)
+            except InputError as error:
+                faults.append(str(error))
+                return None
+
+        name, video, brief = checked(self._id), checked(self._video), checked(self._brief)
+        weighting, photos = checked(self._category), checked(self._photos)
+        if name is None or video is None or brief is None or weighting is None or photos is None:
+            return None, faults
+        brief_file, text, brief_mark = brief
+        # A rubric without categories takes them as labels, which change no score.
+        category = weighting.category if self._rubric.categories else entry["category"] or weighting.category
+        self.weightings.setdefault(category or "", weighting)
+        weights = {key: str(weight) for key, weight in weighting.weights.items()}
+        marks = [video, _mark(video), brief_mark, *map(self._photo_mark, photos)]
+        fingerprint = digest(json.dumps([self._method, weighting.category, weights, marks]))
+        typed = entry.lists.get("tags") or _BETWEEN_TAGS.split(_unbracketed(entry["tags"]))
+        tags = tuple(dict.fromkeys(filter(None, map(_unquoted, typed))))
+        return Item(name, video, brief_file, text, category, photos, tags, fingerprint), []
+
+    def _id(self, entry: Entry) -> str:
+        name = entry["id"] or printable(Path(_unquoted(entry["video"]).replace("\\", "/")).stem)
+        if len(name) > MAX_ID_CHARS:
+            raise InputError(f"the id is longer than the limit of {MAX_ID_CHARS:,} characters")
+        if name in self._places:
+            raise InputError(f"duplicate id {name!r}, first used by {self._places[name]}")
+        if name:
+            self._places[name] = entry.place
+        return name
+
+    def _video(self, entry: Entry) -> str:
+        if not entry["video"]:
+            raise InputError("names no video")
+        return _file(self._base, entry["video"], "video")
+
+    def _brief(self, entry: Entry) -> tuple[str | None, str, str]:
+        """Its file, its text, and what changes when it does."""
+        typed, prompt = entry["brief"], entry["prompt"]
+        if typed and prompt:
+            raise InputError("has both a brief and a prompt; keep one")
+        if typed and not re.search(r"\.\w{1,5}\W?$", typed) and not os.path.exists(self._base / typed):  # noqa: PTH110
+            raise InputError(f"brief {typed[:60]!r}: no such file; text goes in a 'prompt' column")
+        file = _file(self._base, typed, "brief") if typed else None if prompt else self._default_brief
+        if file:
+            return file, *self._read_brief(file)
+        if not (prompt := prompt or self._default_prompt):
+            lacking = f"{Path(entry.place).stem}.txt beside it" if self._is_folder else "brief or prompt"
+            raise InputError(f"has no {lacking}; add one, or give --brief or --prompt for all")
+        if len(prompt) > MAX_BRIEF_BYTES:
+            raise InputError(f"the prompt is larger than the limit of {MAX_BRIEF_BYTES / 2**20:g} MB")
+        return None, prompt, digest(prompt)
+
+    def _category(self, entry: Entry) -> Weighting:
+        own = entry["category"] if self._rubric.categories else ""
+        return self._weigh(own or self._settings.category)
+
+    def _weighting(self, category: str | None) -> Weighting:
+        rubric, settings = self._rubric, self._settings
+        try:
+            return choose_weights(rubric, settings.weights, category, settings.custom_weights)
+        except InputError as error:
+            choices = ", ".join(rubric.categories)
+            if not category:
+                raise InputError(f"has no category ({choices}); add one, or give --category") from error
+            if rubric.find_category(category) or settings.custom_weights:
+                raise
+            raise InputError(
+                f"unknown category {category!r}; the {rubric.id} rubric has {choices}, "
+                "or give its weights with --custom-weights"
+            ) from error
+
+    def _photos(self, entry: Entry) -> tuple[str, ...]:
+        paths = entry.lists.get("reference") or self._split_paths(_unbracketed(entry["reference"]))
+        if len(paths) > MAX_PHOTOS:
+            raise InputError(f"has {len(paths)} reference photos; the limit is {MAX_PHOTOS}")
+        return tuple(_file(self._base, path, "reference") for path in paths) or self._default_photos
+
+    def _split_paths(self, cell: str) -> list[str]:
+        """A name may hold a comma, so a cell is split only as far as it must be to name files."""
+        parts = [cell]
+        for separator in _BETWEEN_PATHS:
+            if all(os.path.isfile(self._base / part) for part in parts):  # noqa: PTH113
+                break
+            parts = [part.strip() for part in separator.split(cell) if part.strip()]
+        return parts
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
+
+
+def _unquoted(text: str) -> str:
+    """Windows' "Copy as path" adds quotes."""
+    text = text.strip()
+    return text[1:-1].strip() if text[:1] + text[-1:] in ('""', "''", "“”") else text
+
+
+def _unbracketed(cell: str) -> str:
+    """pandas saves a list as ['a', 'b']."""
+    return cell[1:-1] if re.fullmatch(r"\[(['\"].*['\"])?\]", cell) else cell
+
+
+def _file(base: Path, typed: str, role: str = "") -> str:
+    """The absolute path of a file that exists, typed as on this system or as on Windows."""
+    label = f"{role} {printable(typed)}".lstrip()
+    if re.match(r"\w{2,}://", typed):
+        raise InputError(f"{label}: is an address; download it and give its path")
+    cause = "no such file"
+    for spelling in dict.fromkeys([typed, os.path.expanduser(_unquoted(typed).replace("\\", "/"))]):  # noqa: PTH111
+        try:
+            if stat.S_ISREG((base / spelling).stat().st_mode):
+                return str(base / spelling)
+            cause = "is not a file"
+        except (FileNotFoundError, ValueError):
+            continue
+        except OSError as error:
+            cause = f"cannot be read ({error.strerror})"
+    raise InputError(f"{label}: {cause}")
+
+
+def _read_brief(file: str) -> tuple[str, str]:
+    content = read_text(Path(file), max_bytes=MAX_BRIEF_BYTES).strip()
+    if not content:
+        raise InputError(f"{printable(file)}: the brief is empty")
+    return load_brief(Path(file)).text if is_reading(content) else content, digest(content)
+
+
+def _mark(file: str) -> str:
+    """Changes when the file does, without reading all of it. One that cannot be read fails in its turn."""
+    try:
+        with Path(file).open("rb") as opened:
+            status = os.fstat(opened.fileno())
+            start = hashlib.sha256(opened.read(_SAMPLE_BYTES)).hexdigest()
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {start}"
