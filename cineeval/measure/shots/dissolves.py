@@ -5,6 +5,7 @@ below the straight line between the two by `a (1 - a)` times the energy of A - B
 but keeps it, so that parabola marks a blend. A change of light has it too, but keeps the edges.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -20,11 +21,11 @@ LENGTH_GROWTH, START_STEP_SHARE = 1.17, 0.12
 # Frames looked at inside each window.
 PROBES = 7
 # A window's doubt is its distance from an ideal blend, in depths of the parabola. Blends of moving shots
-# mostly stay under this and motion alone stays over; the quick test passes a little more to the thorough one.
-MAX_DOUBT = 0.5
-MAX_QUICK_DOUBT = 0.6
-# Parts of the doubt that motion in a true dissolve also raises count for less.
-STRAY_WEIGHT, MOVED_WEIGHT = 0.2, 0.5
+# mostly stay under the first in the quick test of the whole frame, and under the second in the thorough one.
+MAX_QUICK_DOUBT, MAX_DOUBT = 0.6, 0.97
+# What each sign adds to the doubt, fitted on generated edits. Straying tones count for little, since motion
+# in a true dissolve causes them too; and a longer window holds more motion, so it is forgiven more.
+STRAY_WEIGHT, PARTS_WEIGHT, LIKENESS_WEIGHT, LOG_LENGTH_WEIGHT = 0.2, 1.5, 1.2, -0.15
 # Each part of the frame must dip on its own: something crossing the lens dims one part after another.
 PART_PX = 16
 # Attempts to confirm windows that overlap one another.
@@ -43,11 +44,16 @@ def find_dissolves(timeline: Timeline, pictures: Pictures, first_frame: int, end
     confirmed = []
     for quick_doubt, first, last in windows:
         inside = slice(first - first_frame, last - first_frame + 1)
-        if attempts[inside].min() >= MAX_ATTEMPTS or pictures.likeness(first, last) >= SAME_LIKENESS:
+        if attempts[inside].min() >= MAX_ATTEMPTS:
+            continue
+        doubt = quick_doubt + PARTS_WEIGHT * _parts_misfit(frames, first, last)
+        doubt += LOG_LENGTH_WEIGHT * math.log(last - first)
+        likeness = pictures.likeness_at_any_shift(first, last) if doubt < MAX_DOUBT else 0
+        if likeness >= SAME_LIKENESS:
             continue
         attempts[inside] += 1
-        doubt = _doubt(frames, pictures, first, last, quick_doubt)
-        if doubt < MAX_DOUBT and pictures.likeness_at_any_shift(first, last) < SAME_LIKENESS:
+        doubt += LIKENESS_WEIGHT * likeness
+        if doubt < MAX_DOUBT:
             confirmed.append((doubt, first, last))
     joins: list[Join] = []
     for _, first, last in sorted(confirmed):
@@ -139,7 +145,8 @@ def _quick_doubts(frames: Frames, span: slice, firsts: Indices, lasts: Indices) 
     return np.where(is_one_picture[:, 0], np.inf, doubts)
 
 
-def _doubt(frames: Frames, pictures: Pictures, first: int, last: int, quick_doubt: float) -> float:
+def _parts_misfit(frames: Frames, first: int, last: int) -> float:
+    """How far the parts of the frame, each on its own, lie from the parabola."""
     inside, shares = _probes(np.array([first]), np.array([last]))
     fine = edges(frames.luma[[first, last, *inside[0]]].astype(np.float32))
     energies = cell_sums(np.square(np.concatenate([fine[:1] - fine[1:2], fine])).sum(axis=1), PART_PX)
@@ -147,21 +154,7 @@ def _doubt(frames: Frames, pictures: Pictures, first: int, last: int, quick_doub
     misfits = _dip_misfit(
         before, after, np.concatenate(between, axis=1), apart + apart.mean() / 20 + 1, shares
     )
-    parts = float(np.average(np.minimum(misfits, 2), weights=np.sqrt(apart[:, 0]) + 1e-6))
-    # In a blend the change from A to B is what is left over once each step's motion is undone.
-    left_over, whole = (
-        (coarse := halved(halved(change))) - coarse.mean()
-        for change in (
-            pictures.unexplained_change(first, last, 1),
-            frames.luma[last].astype(np.float32) - frames.luma[first],
-        )
-    )
-    moved = abs(1 - float((left_over * whole).sum() / (np.square(whole).sum() + 1)))
-    LOG.append((first, last, quick_doubt, parts, moved))
-    return quick_doubt + MOVED_WEIGHT * moved
-
-
-LOG = []
+    return float(np.average(np.minimum(misfits, 2), weights=np.sqrt(apart[:, 0]) + 1e-6))
 
 
 def _fit_extent(frames: Frames, first: int, last: int, floor: int, ceiling: int) -> tuple[int, int]:

@@ -79,19 +79,6 @@ class Pictures:
         gap = sum(np.abs(one - other).mean(axis=1).sum() for one, other in (luma, chroma))
         return float(gap / max(self._frames.std[pair].mean(), 1))
 
-    def unexplained_change(self, first: int, last: int, step: int) -> Floats:
-        """The change from frame to frame that motion does not account for, added up."""
-        luma = self._frames.luma
-        total = np.zeros(luma.shape[1:], np.float32)
-        undone = np.empty_like(total)
-        self._flow.push(luma[first])
-        for before in range(first, last, step):
-            after = min(before + step, last)
-            self._flow.push(luma[after])
-            differences(luma[before], luma[after], self._flow.flow(), undone)
-            total += undone - luma[before]
-        return total
-
     def _likeness(self, first: int, second: int, shift: tuple[int, int]) -> float:
         before, after = self._frames.luma[first], np.roll(self._frames.luma[second], shift, (0, 1))
         flow = self._flow.between(self._evened(before, first), self._evened(after, second))
