@@ -7,10 +7,17 @@ from typing import Any
 
 from cineeval.brief.numbers import durations, shot_counts
 from cineeval.brief.sections import Zones
-from cineeval.brief.vocabulary import HAN, lead_in, pattern, table, words
+from cineeval.brief.vocabulary import lead_in, scan, table, words
 
 _BLANK = "\ue000"  # stands in for each hidden character, so that positions hold
 _SENTENCE_CHARS = 240  # how far back a verb looks for its subject
+_TOPIC_CHARS = 60  # how far a word such as "warm" can stand from the "grade" that it describes
+_PLAIN_REQUESTS = {
+    *(("transitions", value) for value in ("cut", "dissolve", "fade")),
+    *(("pace", value) for value in ("fast", "slow", "variable")),
+    *(("temperature", value) for value in ("warm", "cool")),
+    *(("key", value) for value in ("high", "low")),
+}
 _TAG = re.compile(r"[\[【][^\[\]【】\n]{1,40}[\]】]")
 
 
@@ -46,13 +53,15 @@ def _blank(match: re.Match[str]) -> str:
 def find_cues(text: str, zones: Zones) -> list[Cue]:
     """What `text` asks for and which moves it forbids, in order."""
     negated = _negated(text)
-    text = _any_of(table("lookalikes")["phrases"], text).sub(_blank, text)
+    text = _without_lookalikes(text)
     found = [*_terms(text, zones), *_moves(text, zones)]
     found += [Cue("shots", value, start, end) for start, end, value in shot_counts(text)]
     found += [Cue("duration", value, start, end) for start, end, value in durations(text)]
     cues = []
     for cue in sorted(found, key=lambda cue: (cue.start, -cue.end)):
-        refused = negated[cue.start] or words("refused_after").match(text, cue.end)
+        if zones.at(cue.start) not in ("camera", "editing") and _is_in_story(text, cue):
+            continue
+        refused = _is_refused(text, cue, negated)
         if cue.field == "forbidden_moves":
             if refused and not _speed(text, cue):
                 cues.append(cue)
@@ -66,16 +75,35 @@ def find_cues(text: str, zones: Zones) -> list[Cue]:
     return cues
 
 
-def _any_of(sources: list[str], text: str) -> re.Pattern[str]:
-    """One pattern for `sources`, less the Chinese ones if `text` is not: compiling is most of the cost."""
-    if text.isascii() or not HAN.search(text):
-        sources = [source for source in sources if not HAN.search(source)]
-    return pattern(*sources or ["(?!)"])
+def _is_in_story(text: str, cue: Cue) -> bool:
+    """Whether someone on screen has or does this: "she pours three shots", "a barber's quick cut"."""
+    if cue.field not in ("shots", "one_take", "pace", "transitions") or text[cue.start].isdigit():
+        return False
+    doer = lead_in("story_lead", text, cue.start)
+    return bool(
+        doer
+        and words("everyday_too").search(text, cue.start, cue.end)
+        and not words("film_talk").search(text, doer.start(), cue.start)
+    )
+
+
+def _is_refused(text: str, cue: Cue, negated: bytearray) -> bool:
+    # In "转场不用淡入" the refusal stands inside the wording. Some wordings are denials themselves.
+    ends_negated = negated[cue.end - 1] and (cue.field, cue.value) in _PLAIN_REQUESTS
+    return bool(negated[cue.start] or ends_negated or words("refused_after").match(text, cue.end))
+
+
+def _without_lookalikes(text: str) -> str:
+    chars = list(text)
+    for match in scan(table("lookalikes")["phrases"], text):
+        chars[match.start() : match.end()] = _blank(match)
+    return "".join(chars)
 
 
 def _negated(text: str) -> bytearray:
     """For each position, whether a "no" or a negative prompt covers it."""
     spans = [match.span() for match in words("negative_prompt").finditer(text)]
+    spans += [match.span() for match in scan(table("words")["rejected"], text)]
     for match in words("negator").finditer(text):
         if scope := words("wide_scope" if match["wide"] else "negated_scope").match(text, match.end()):
             spans.append(scope.span())
@@ -91,7 +119,7 @@ def _negated(text: str) -> bytearray:
 
 
 def _found(term: dict[str, Any], kind: str, text: str) -> Iterator[re.Match[str]]:
-    for match in _any_of(term.get(kind, []), text).finditer(text):
+    for match in scan(term.get(kind, ()), text):
         if kind != "alone" or (
             words("closes").match(text, match.end()) and lead_in("tag_opening", text, match.start(), reach=24)
         ):
@@ -101,12 +129,25 @@ def _found(term: dict[str, Any], kind: str, text: str) -> Iterator[re.Match[str]
 def _terms(text: str, zones: Zones) -> Iterator[Cue]:
     for field, group in table("terms").items():
         for value, term in group["values"].items():
-            for kind in ("anywhere", "alone", "labelled"):
+            for kind in ("anywhere", "alone", "topical", "labelled"):
                 for match in _found(term, kind, text):
                     zone = zones.at(match.start())
-                    wanted = {"anywhere": True, "alone": zone is None, "labelled": False}[kind]
+                    wanted = (
+                        kind == "anywhere"
+                        or (kind == "alone" and zone is None)
+                        or (kind == "topical" and _is_about(f"{field}_topic", text, *match.span()))
+                    )
                     if zone == group.get("module", "") or (wanted and zone not in group.get("not_in", [])):
                         yield Cue(field, value, *match.span(), partial=_is_partial(text, *match.span()))
+
+
+def _is_about(topic: str, text: str, start: int, end: int) -> bool:
+    """Whether the clause names `topic`, or is a bare order in a sentence that has named it."""
+    sentence = sentence_start(text, start)
+    clause = max(sentence, text.rfind(",", sentence, start))
+    earliest = sentence if lead_in("bare_order", text, start, reach=40) else max(clause, start - _TOPIC_CHARS)
+    clause_end = words("clause_end").search(text, end, end + _TOPIC_CHARS)
+    return bool(words(topic).search(text, earliest, clause_end.start() if clause_end else end))
 
 
 def _moves(text: str, zones: Zones) -> Iterator[Cue]:
@@ -133,7 +174,7 @@ def _moves(text: str, zones: Zones) -> Iterator[Cue]:
 
 def _move(text: str, move: str, start: int, end: int) -> Cue:
     cue = Cue("moves", move, start, end, partial=_is_partial(text, start, end))
-    clause_start = max(_sentence_start(text, start), text.rfind(",", max(0, start - _SENTENCE_CHARS), start))
+    clause_start = max(sentence_start(text, start), text.rfind(",", max(0, start - _SENTENCE_CHARS), start))
     clause_end = words("clause_end").search(text, end, end + _SENTENCE_CHARS)
     if clause_end and words("all_shots").search(text, clause_start, clause_end.start()):
         cue = replace(cue, every_shot=True)
@@ -153,7 +194,7 @@ def _camera_is_subject(text: str, verb: int, verb_end: int, labelled: bool, last
         return False
     if subject or (words("command").match(text, verb) and lead_in("no_subject", text, verb)):
         return True
-    sentence = _sentence_start(text, verb)
+    sentence = sentence_start(text, verb)
     cameras = [
         match.end()
         for match in words("camera").finditer(text, sentence, verb)
@@ -177,14 +218,14 @@ def _camera_is_subject(text: str, verb: int, verb_end: int, labelled: bool, last
     )
 
 
-def _sentence_start(text: str, position: int) -> int:
+def sentence_start(text: str, position: int) -> int:
     earliest = max(0, position - _SENTENCE_CHARS)
     return max([earliest, *(stop.end() for stop in words("sentence_end").finditer(text, earliest, position))])
 
 
 def _is_partial(text: str, start: int, end: int) -> bool:
     return bool(
-        words("some_shots").search(text, _sentence_start(text, start), end)
+        words("some_shots").search(text, sentence_start(text, start), end)
         or words("some_shots_after").match(text, end)
     )
 

@@ -10,6 +10,8 @@ from cineeval.brief.script import Entry
 
 _ONE_OF = ("temperature", "key", "depth")
 _FLAGS = ("rack_focus", "silent", "sound", "no_characters")
+# A scripted shot's own length, silence or emptiness says nothing of the film's.
+_OF_THE_FILM = ("shots", "one_take", "duration", "silent", "no_characters", "pace")
 _OPENING_LETTERS = 3  # room for a unit of time or a short word before "dissolve to"
 _TRIMMED = " \t\n:：,，;；|-–—*#[【(（]】"
 
@@ -18,18 +20,23 @@ def gather(
     text: str, cues: list[Cue], entries: list[Entry]
 ) -> tuple[Expectations, list[PlannedShot], list[Source]]:
     """What the brief asks of the whole and of each shot, and the words that each expectation came from."""
-    if entries and all(entry.by_time_only for entry in entries):
+    if entries and entries[0].form != "marked":
         stated = _shots(_placed(cues, entries)[None] + [cue for cue in cues if cue.field == "one_take"])
         if stated and not stated[0] <= entries[-1].number <= stated[1]:
-            entries = []  # the times are beats of the action, not shots
+            entries = []  # these are beats of the action, or only some of the shots
     by_shot = _placed(cues, entries)
     general = by_shot.pop(None, [])
     whole = general + _script_cues(entries)
-    # A shot's own length, silence or emptiness says nothing of the film's.
-    local = ("shots", "one_take", "duration", "silent", "no_characters", "pace")
-    in_shots = [cue for own in by_shot.values() for cue in own if cue.field not in local]
+    in_shots = [cue for own in by_shot.values() for cue in own if cue.field not in _OF_THE_FILM]
     expect = _expectations(whole, in_shots)
     plan = _plan(text, entries, by_shot, general)
+    if (
+        plan
+        and plan[-1].start_time
+        and not plan[-1].end_time
+        and plan[-1].start_time < (expect.duration or 0)
+    ):
+        plan[-1].end_time = expect.duration
 
     shot_of = {cue: number for number, own in by_shot.items() for cue in own}
     sources: dict[tuple[str, str, int | None], Source] = {}
@@ -48,16 +55,19 @@ def _placed(cues: list[Cue], entries: list[Entry]) -> defaultdict[int | None, li
     placed: defaultdict[int | None, list[Cue]] = defaultdict(list)
     for cue in cues:
         index = bisect(starts, cue.start) - 1
-        placed[entries[index].number if index >= 0 and cue.start < entries[index].end else None].append(cue)
+        entry = entries[index] if index >= 0 and cue.start < entries[index].end else None
+        if entry and entry.form == "prose" and (cue.field in _OF_THE_FILM or cue.every_shot):
+            entry = None  # prose does not set its shots apart from what it says of them all
+        placed[entry and entry.number].append(cue)
     return placed
 
 
 def _script_cues(entries: list[Entry]) -> list[Cue]:
-    if not entries:
-        return []
+    if not entries or entries[0].form == "prose":
+        return []  # prose need not name every cut
     last = max(entries, key=lambda entry: entry.number)
     cues = [Cue("scripted_shots", (last.number, last.number), last.start, last.body)]
-    if last.times:
+    if last.times and last.times[1]:
         cues.append(Cue("scripted_duration", last.times[1], last.start, last.body))
     return cues
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cineeval.brief.model import MANY_SHOTS
-from cineeval.brief.vocabulary import lead_in, pattern, table, words
+from cineeval.brief.vocabulary import lead_in, scan, table, words
 
 
 def to_int(number: str) -> int:
@@ -26,7 +26,7 @@ def to_seconds(clock: str) -> float:
 
 def _matches(name: str, text: str) -> Iterator[re.Match[str]]:
     for source in table("numbers")[name]:
-        yield from pattern(source).finditer(text)
+        yield from scan([source], text)
 
 
 def shot_counts(text: str) -> Iterator[tuple[int, int, tuple[int, int]]]:

@@ -9,6 +9,7 @@ from cineeval.brief.cues import find_cues, hide_speech
 from cineeval.brief.expectations import gather
 from cineeval.brief.layout import as_labelled_lines
 from cineeval.brief.model import Brief, Module
+from cineeval.brief.prose import told_shots
 from cineeval.brief.script import Entry, close_run, find_runs
 from cineeval.brief.sections import (
     Heading,
@@ -51,7 +52,7 @@ def parse_brief(text: str) -> Brief:
     numbered = [heading for heading in numbered_modules(folded) if not in_script[heading.start]]
     sections = split_sections(folded, merge_headings(outer, numbered))
     cues = find_cues(_broken_at(folded, sections), _zones(folded, sections, labels, in_script))
-    expect, plan, sources = gather(written, cues, entries)
+    expect, plan, sources = gather(written, cues, entries or told_shots(folded, cues, sections))
     modules, unmarked = _modules(written, sections)
     return Brief(text=text, modules=modules, unmarked=unmarked, expect=expect, plan=plan, sources=sources)
 

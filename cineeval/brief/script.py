@@ -3,10 +3,13 @@
 import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Literal
 
 from cineeval.brief.numbers import to_int, to_seconds
 from cineeval.brief.sections import Heading, item_number
 from cineeval.brief.vocabulary import lead_in, words
+
+_LONGEST_STEP_S = 120  # between start times; further apart, they are times of day
 
 
 @dataclass(frozen=True)
@@ -17,13 +20,13 @@ class Entry:
     start: int
     body: int  # where the marker ends
     end: int = 0
-    times: tuple[float, float] | None = None
-    by_time_only: bool = False
+    times: tuple[float, float | None] | None = None
+    form: Literal["marked", "timed", "prose"] = "marked"  # what shows that it is a shot
 
 
 def find_runs(text: str) -> list[list[Entry]]:
     """Each series of markers that counts up from shot 1. The entries do not know their ends yet."""
-    for find in (_numbered, _cut_tokens, _timed, _listed):
+    for find in (_numbered, _cut_tokens, _timed, _started, _listed):
         runs: list[list[Entry]] = []
         for entry in find(text):
             if runs and entry.number in (0, runs[-1][-1].number + 1):  # 0 is "the last shot"
@@ -80,7 +83,24 @@ def _timed(text: str) -> list[Entry]:
         else:
             continue
         reached = times[1]
-        entries.append(Entry(number, *match.span(), by_time_only=True))
+        entries.append(Entry(number, *match.span(), form="timed"))
+    return entries
+
+
+def _started(text: str) -> list[Entry]:
+    """Shots marked by their start times alone."""
+    entries: list[Entry] = []
+    reached_s = 0.0
+    for match in words("start_marker").finditer(text):
+        start_s = to_seconds(match["at"])
+        if start_s == 0:
+            number = 1
+        elif entries and 0 < start_s - reached_s <= _LONGEST_STEP_S:
+            number = entries[-1].number + 1
+        else:
+            continue
+        reached_s = start_s
+        entries.append(Entry(number, *match.span(), form="timed"))
     return entries
 
 
@@ -100,6 +120,9 @@ def close_run(text: str, run: list[Entry], headings: list[Heading], limit: int) 
     """`run` with each entry's end and times. `headings` are those from its start up to `limit`."""
     closed = [replace(entry, end=after.start) for entry, after in pairwise(run)]
     closed.append(replace(run[-1], end=_last_end(text, closed, run[-1], headings, limit)))
+    if starts_s := _start_times(text, closed):
+        spans = zip(starts_s, [*starts_s[1:], None], strict=True)
+        return [replace(entry, times=times) for entry, times in zip(closed, spans, strict=True)]
     timed = []
     reached: float | None = 0.0
     for entry in closed:
@@ -107,6 +130,20 @@ def close_run(text: str, run: list[Entry], headings: list[Heading], limit: int) 
         reached = times[1] if times else None
         timed.append(replace(entry, times=times))
     return timed
+
+
+def _start_times(text: str, entries: list[Entry]) -> list[float]:
+    """When each shot starts, if that is all that the script says of time. Lengths never begin with 0."""
+    starts_s: list[float] = []
+    for entry in entries:
+        found = words("start_time").search(text, entry.start, entry.end)
+        if not found or _times(text, entry, None) or words("keyed_times").search(text, entry.body, entry.end):
+            return []
+        start_s = to_seconds(found["at"])
+        if start_s <= starts_s[-1] if starts_s else start_s > 0:
+            return []
+        starts_s.append(start_s)
+    return starts_s
 
 
 def _last_end(text: str, earlier: list[Entry], last: Entry, headings: list[Heading], limit: int) -> int:

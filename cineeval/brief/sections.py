@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import get_args
 
@@ -51,6 +51,7 @@ def _names(*kinds: str, modules: tuple[Module, ...] = _MODULES) -> str:
     return f"(?:{'|'.join(names)}){headings['suffix'][0]}"
 
 
+@lru_cache(maxsize=2**12)
 def module_named(label: str) -> tuple[Module, bool] | None:
     """The module that a folded label names, such as "camera & lighting", and whether beyond doubt."""
     parts = [part.strip() for part in _LABEL_JOINT.split(label[:60])]

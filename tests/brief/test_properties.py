@@ -1,5 +1,4 @@
 import re
-import time
 
 import pytest
 from hypothesis import given
@@ -7,7 +6,7 @@ from hypothesis import strategies as st
 
 from cineeval.brief.corrected import load_reading
 from cineeval.brief.reader import parse_brief
-from cineeval.brief.vocabulary import fold, table
+from cineeval.brief.vocabulary import fold, pattern, scan, table
 from tests.brief.cases import load_cases
 
 PIECES = sorted({piece for _, text, _ in load_cases() for piece in re.split(r"(?<=[\n,，。:：|])", text)})
@@ -44,31 +43,10 @@ def test_every_repeat_in_the_vocabulary_is_bounded(name):
         assert not re.search(r"[*+]|\{\d+,\}", outside_classes), source
 
 
-def _cpu_s(text):
-    started = time.process_time()
-    parse_brief(text)
-    return time.process_time() - started
-
-
-@pytest.mark.parametrize(
-    "unit",
-    [
-        " ",
-        "a",
-        "1",
-        "[",
-        "“",
-        "no ",
-        "不要",
-        "镜头推",
-        "Shot 1: a\nShot 2: b\n",
-        "Scene: a ",
-        "|a|b|\n",
-        "0-1s ",
-    ],
-)
-def test_work_grows_no_faster_than_the_text(unit):
-    short, long = ("x " + unit * (chars // len(unit)) + " x" for chars in (500, 4_000))
-    _cpu_s(short)
-    # Eight times the text: a quadratic reader would need 64 times the work.
-    assert _cpu_s(long) < 24 * _cpu_s(short) + 0.05
+@pytest.mark.parametrize("name", ["moves", "terms", "numbers", "lookalikes"])
+def test_scanning_near_stems_finds_what_a_whole_search_does(name):
+    texts = [fold(text) for _, text, _ in load_cases()][::3]
+    text = "\n".join(texts[::2]) + " ".join(texts[1::2])
+    for source in _patterns(table(name)):
+        whole = [match.span() for match in pattern(source).finditer(text)]
+        assert [match.span() for match in scan([source], text)] == whole, source

@@ -85,3 +85,60 @@ def test_sources_quote_the_words_as_written():
         ("moves", "in", "緩緩推近"),
         ("depth", "shallow", "Shallow Focus"),
     }
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "0:00 a well\n0:03 a bucket, pan left\n0:07 a rope",
+        "- 0s: a well\n- 3s: a bucket, pan left\n- 7s: a rope",
+        "[00:00] a well [00:03] a bucket, pan left [00:07] a rope",
+        "0s: a well. 3s: a bucket, pan left. 7s: a rope.",
+        "Shot 1 (0:00): a well\nShot 2 (0:03): a bucket, pan left\nShot 3 (0:07): a rope",
+        "00:00 Shot 1: a well\n00:03 Shot 2: a bucket, pan left\n00:07 Shot 3: a rope",
+        "第0秒：井\n第3秒：桶，镜头左摇\n第7秒：绳",
+        "| Start | Picture |\n|--|--|\n| 0 | a well |\n| 3 | a bucket, pan left |\n| 7 | a rope |",
+        "镜号\t开始时间\t画面\n1\t00:00\t井\n2\t00:03\t桶，镜头左摇\n3\t00:07\t绳",
+    ],
+)
+def test_start_times_alone_give_each_shot_its_span(script):
+    brief = parse_brief(script)
+    assert [(s.start_time, s.end_time, s.moves) for s in brief.plan] == [
+        (0, 3, []),
+        (3, 7, ["left"]),
+        (7, None, []),
+    ]
+    assert (brief.expect.shots, brief.expect.duration) == ((3, 3), None)
+    assert parse_brief(f"A 10-second clip.\n\n{script}").plan[-1].end_time == 10
+
+
+def test_times_of_day_are_no_script():
+    assert parse_brief("0:00 the city sleeps\n6:30 the bakers wake\n9:00 rush hour").plan == []
+
+
+def test_prose_that_cuts_from_shot_to_shot_gives_a_plan_but_no_count():
+    brief = parse_brief(
+        "Cool tones. Slow push-in on a well, then cut to a bucket by warm light. It drips. "
+        "Dissolve to the farm as the camera cranes up. Shallow focus. No audio."
+    )
+    assert [(s.text, s.moves, s.transition, s.temperature, s.depth) for s in brief.plan] == [
+        ("Slow push-in on a well", ["in"], None, "cool", "shallow"),
+        ("a bucket by warm light. It drips.", [], "cut", "warm", "shallow"),
+        ("the farm as the camera cranes up.", ["up"], "dissolve", "cool", "shallow"),
+    ]
+    assert (brief.expect.shots, brief.expect.silent) == (None, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Six shots. A well. Cut to a bucket.",
+        "Fast cuts. A well. Cut to a bucket.",
+        "A well. Never cut to the bucket.",
+        "A well. Occasionally cut to the bucket.",
+        "A well. Cut to black.",
+        "Scene: a farm\nEditing: cut to the bucket",
+    ],
+)
+def test_prose_that_names_only_some_shots_gives_no_plan(text):
+    assert parse_brief(text).plan == []

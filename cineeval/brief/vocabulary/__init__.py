@@ -3,14 +3,17 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
-HAN = re.compile("[\u3400-\u9fff]")
+from cineeval.brief.vocabulary.stems import Stems, Wording, any_of, wordings
+
+_HAN = re.compile("[\u3400-\u9fff]")
 
 _WORD_EDGE = r"(?:(?<![a-z])|(?![a-z]))"
+_REACH_CHARS = 150  # no wording, with what it looks ahead to, runs further from its stem
 _LOOKALIKES = {"’": "'", "‘": "'", "–": "-", "—": "-", "−": "-", "‑": "-", "‐": "-", "〜": "~", "\r": " "}
 
 
@@ -19,13 +22,14 @@ def fold(text: str) -> str:
     return text.translate({ord(char): _fold_char(char) for char in set(text)})
 
 
+@lru_cache(maxsize=2**14)
 def _fold_char(char: str) -> str:
     if "①" <= char <= "⑳":
         return char
     if unicodedata.category(char) == "Cf":
         return " "
     folded = _LOOKALIKES.get(char) or unicodedata.normalize("NFKC", char).lower()
-    if HAN.match(folded):
+    if _HAN.match(folded):
         folded = _simplifier().convert(folded)
     return folded if len(folded) == 1 else char
 
@@ -53,6 +57,7 @@ def pattern(*alternatives: str) -> re.Pattern[str]:
     return re.compile(_WORD_EDGE + _expand(alternatives) + _WORD_EDGE, re.MULTILINE)
 
 
+@cache
 def words(name: str) -> re.Pattern[str]:
     """The pattern of one entry of `words.toml`."""
     return pattern(*table("words")[name])
@@ -61,3 +66,57 @@ def words(name: str) -> re.Pattern[str]:
 def lead_in(name: str, text: str, position: int, reach: int = 90) -> re.Match[str] | None:
     """The entry `name` of `words.toml`, if it ends at `position`."""
     return pattern("{" + name + r"}\Z").search(text, max(0, position - reach), position)
+
+
+def scan(sources: Iterable[str], text: str) -> Iterator[re.Match[str]]:
+    """What `pattern(*sources).finditer(text)` finds, trying each wording only near its stems."""
+    holds = text.__contains__
+    found: list[re.Match[str]] = []
+    for source in sources:
+        for wording in _wordings(source):
+            for stems in wording.needs:
+                if not any(map(holds, stems)):
+                    break
+            else:
+                found += _near_stems(wording, text)
+    reached = 0
+    for match in sorted(found, key=re.Match.start):
+        if match.start() >= reached:
+            reached = match.end()
+            yield match
+
+
+def _near_stems(wording: Wording, text: str) -> Iterator[re.Match[str]]:
+    compiled = pattern(wording.source)
+    if not wording.needs or len(text) < _REACH_CHARS:
+        yield from compiled.finditer(text)
+        return
+    position = 0
+    for stem in sorted(place for string in wording.needs[0] for place in _places(string, text)):
+        if stem >= position:
+            earliest = max(position, stem - _REACH_CHARS)
+            earliest = max(earliest, text.rfind("\n", earliest, stem))
+            # Stems that lie close together share one search.
+            position = text.find("\n", stem, stem + _REACH_CHARS) + 1 or stem + _REACH_CHARS
+            last_start = position
+            end = position if text[position - 1 : position] == "\n" else position + _REACH_CHARS
+            for match in compiled.finditer(text, earliest, end):
+                if match.start() < last_start:
+                    position = max(position, match.end())
+                    yield match
+
+
+def _places(stem: str, text: str) -> Iterator[int]:
+    place = -1
+    while (place := text.find(stem, place + 1)) >= 0:
+        yield place
+
+
+@cache
+def _wordings(source: str) -> list[Wording]:
+    return wordings(source, _stems_of)
+
+
+@cache
+def _stems_of(name: str) -> Stems | None:
+    return any_of([wording for source in table("words")[name] for wording in _wordings(source)])

@@ -1,0 +1,44 @@
+"""The shots of a brief that has no script, but tells one after another with "cut to" between them."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from cineeval.brief.cues import Cue, sentence_start
+from cineeval.brief.script import Entry
+from cineeval.brief.sections import Section
+from cineeval.brief.vocabulary import lead_in, words
+
+
+def told_shots(text: str, cues: list[Cue], sections: list[Section]) -> list[Entry]:
+    """One entry for what comes before the first "cut to", and one for what follows each."""
+    cuts = _cuts(text, cues)
+    if not cuts or any(cue.field == "pace" and cue.value in ("fast", "variable") for cue in cues):
+        return []  # a montage has more shots than it names
+    bodies = [(section.heading.end, section.end) for section in sections] or [(0, len(text))]
+    # Cuts named under two headings may be the same cuts.
+    body = next(
+        ((start, end) for start, end in bodies if start <= cuts[0].start <= cuts[-1].start < end), None
+    )
+    if not body:
+        return []
+    told = text[body[0] : cuts[0].start].rstrip(" \t\n.,;!?。-*")
+    start = max(body[0], sentence_start(text, body[0] + len(told)))
+    if not any(char.isalpha() for char in text[start : cuts[0].start]):
+        return []
+    stop = words("sentence_end").search(text, cuts[-1].body + 1, body[1])
+    entries = [Entry(1, start, start, form="prose"), *cuts]
+    return [
+        *(replace(entry, end=after.start) for entry, after in pairwise(entries)),
+        replace(entries[-1], end=stop.end() if stop else body[1]),
+    ]
+
+
+def _cuts(text: str, cues: list[Cue]) -> list[Entry]:
+    cuts: list[Entry] = []
+    for cue in cues:
+        if cue.field != "transitions" or (cuts and cue.start < cuts[-1].body):
+            continue
+        lead = lead_in("before_a_cut", text, cue.start, reach=40)
+        if lead and (onward := words("to_next_shot").match(text, cue.end)):
+            cuts.append(Entry(len(cuts) + 2, lead.start(), onward.end(), form="prose"))
+    return cuts
