@@ -1,0 +1,1 @@
+"""The speed targets, taken as ratios in one run. `python -m bench.speed --help` tells how."""
