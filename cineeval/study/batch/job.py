@@ -25,6 +25,7 @@ from cineeval.study.batch.listing import printable
 from cineeval.study.batch.page import render_index
 from cineeval.study.batch.pool import Pool, local_pool
 from cineeval.study.batch.preflight import Item, Plan, preflight
+from cineeval.study.batch.rows import prompt_key
 from cineeval.study.batch.sheet import write_sheet
 from cineeval.study.batch.steps import Work
 from cineeval.study.batch.store import PAGE_FILE, REPLACED_FILE, SHEET_FILE, SUMMARY_FILE, Store, locked
@@ -188,6 +189,7 @@ class _Session:
             record,
             store.rows(),
             has_pass_rule=self._rubric.pass_rule is not None,
+            resampled="prompts" if len({prompt_key(item) for item in self._plan.items}) > 1 else "videos",
             out=printable(out.resolve()),
             reused=record.items - len(self._missing),
             usage=self._usage,

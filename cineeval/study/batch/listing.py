@@ -31,6 +31,7 @@ _VIDEO_SUFFIXES = frozenset(
     | {".flv", ".wmv", ".ogv", ".mxf", ".3gp"}
 )
 _BRIEF_SUFFIXES = (".txt", ".md")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".et", ".ods", ".numbers")
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _KNOWN = {heading_key(alias): name for name, others in COLUMNS.items() for alias in (name, *others)}
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
@@ -49,7 +50,11 @@ class Entry:
 def list_manifest(path: Path) -> Iterator[Entry]:
     if path.suffix.lower() in _VIDEO_SUFFIXES:
         raise InputError(f"{path}: is one video; give a manifest or a folder, or use `cineeval evaluate`")
-    return _json_entries(path) if path.suffix.lower() in _JSON_SUFFIXES else _table_entries(path)
+    if path.suffix.lower() not in (*_TABLE_SUFFIXES, *_JSON_SUFFIXES):
+        is_json = read_text(path, max_bytes=MAX_FILE_BYTES).lstrip().startswith("{")
+    else:
+        is_json = path.suffix.lower() in _JSON_SUFFIXES
+    return _json_entries(path) if is_json else _table_entries(path)
 
 
 def _table_entries(path: Path) -> Iterator[Entry]:

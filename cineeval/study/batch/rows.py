@@ -42,6 +42,10 @@ def labels(item: Item) -> dict[str, Any]:
     return {"tags": list(item.tags), "category": item.category, "brief": item.brief and printable(item.brief)}
 
 
+def prompt_key(item: Item) -> str:
+    return digest(" ".join(item.prompt.split()))
+
+
 def _inputs(item: Item) -> dict[str, Any]:
     return {
         **labels(item),
@@ -49,7 +53,7 @@ def _inputs(item: Item) -> dict[str, Any]:
         "video": printable(item.video),
         "references": [printable(path) for path in item.references],
         "prompt": item.prompt[:MAX_PROMPT_CHARS].encode(errors="replace").decode(),
-        "prompt_key": digest(" ".join(item.prompt.split())),
+        "prompt_key": prompt_key(item),
         "fingerprint": item.fingerprint,
     }
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from math import sqrt
 from statistics import NormalDist, fmean
+from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel
@@ -16,6 +17,9 @@ from cineeval.study.results import LOWEST_SCORE, ItemResult, Metric, Run
 FORMAT = 1
 HIGHEST_SCORE = 5.0
 MAX_ERRORS_LISTED = 100
+
+# What an interval treats as independent. Where a whole batch has one prompt, it speaks of that prompt alone.
+Resampled = Literal["prompts", "videos"]
 
 
 class Mean(BaseModel):
@@ -47,6 +51,7 @@ class BatchSummary(Slice):
     rubric: str
     out: str
     metric: Metric
+    resampled: Resampled
     complete: bool  # every item has been evaluated
     unfinished: int  # never reached, since the run was stopped
     reused: int  # finished by an earlier run
@@ -113,7 +118,9 @@ class _SliceTally:
         )
 
 
-def summarise(run: Run, rows: Iterable[ItemResult], *, has_pass_rule: bool, **facts: object) -> BatchSummary:
+def summarise(
+    run: Run, rows: Iterable[ItemResult], *, has_pass_rule: bool, resampled: Resampled, **facts: object
+) -> BatchSummary:
     """One pass that keeps only numbers. `facts` are the fields that rows cannot tell."""
     whole = _SliceTally()
     tags, categories = defaultdict[str, _SliceTally](_SliceTally), defaultdict[str, _SliceTally](_SliceTally)
@@ -125,7 +132,8 @@ def summarise(run: Run, rows: Iterable[ItemResult], *, has_pass_rule: bool, **fa
     errors: dict[str, str] = {}
     prompts: dict[str, int] = {}
     for row in rows:
-        prompt, score = prompts.setdefault(row.prompt_key, len(prompts)), row.score(run.metric)
+        prompt = prompts.setdefault(row.prompt_key if resampled == "prompts" else row.id, len(prompts))
+        score = row.score(run.metric)
         statuses[row.status] += 1
         if row.failed and len(errors) < MAX_ERRORS_LISTED:
             errors[row.id] = row.error or ""
@@ -151,6 +159,7 @@ def summarise(run: Run, rows: Iterable[ItemResult], *, has_pass_rule: bool, **fa
         | {
             "rubric": run.rubric,
             "metric": run.metric,
+            "resampled": resampled,
             "items": run.items,
             "complete": whole.items == run.items and not whole.failed,
             "unfinished": run.items - whole.items,
