@@ -13,6 +13,7 @@ from cineeval.measure.focus import focus_of, overall_focus
 from cineeval.measure.light import light_of
 from cineeval.measure.palette import dominant_hue_of, palette_of, sample_pixels
 from cineeval.measure.shots.cutting import Cutting, Take
+from cineeval.measure.shots.pictures import Pictures
 from cineeval.measure.timeline import Indices, Timeline
 
 
@@ -20,6 +21,7 @@ def describe_shots(timeline: Timeline, cutting: Cutting) -> tuple[list[Shot], Ov
     looks = [_looks_of(timeline, take) for take in cutting.takes]
     key_looks = [_key_look(timeline, take, own) for take, own in zip(cutting.takes, looks, strict=True)]
     shots = [_shot(timeline, *parts) for parts in zip(cutting.takes, looks, key_looks, strict=True)]
+    pictures = Pictures(timeline.frames)
     durations_s = [shot.duration for shot in shots]
     overall = Overall(
         camera=overall_camera([shot.camera for shot in shots], durations_s),
@@ -29,7 +31,7 @@ def describe_shots(timeline: Timeline, cutting: Cutting) -> tuple[list[Shot], Ov
     return (
         shots,
         overall,
-        [continuity_of(timeline, shot, *pair) for shot, pair in enumerate(pairwise(key_looks))],
+        [continuity_of(timeline, pictures, shot, *pair) for shot, pair in enumerate(pairwise(key_looks))],
     )
 
 

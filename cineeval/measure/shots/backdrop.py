@@ -29,7 +29,8 @@ def swaps_subject(frames: Frames, frame: int, straddling: list[tuple[int, int]])
     if not (sum(colour_steps) > 2 * CHANGED_LEVELS or (light_is_steady and is_swapped)):
         return False
     return all(
-        2 * np.abs(_planes(frames, one) - _planes(frames, other)).sum() > step.sum() for one, other in straddling
+        2 * np.abs(_planes(frames, one) - _planes(frames, other)).sum() > step.sum()
+        for one, other in straddling
     )
 
 
@@ -37,4 +38,6 @@ def _planes(frames: Frames, frame: int) -> Floats:
     """A row each of Y, U and V, at half the size of the luma thumbnail."""
     chroma = frames.chroma[frame].repeat(2, axis=1).repeat(2, axis=2)
     luma = halved(frames.luma[frame])[: chroma.shape[1], : chroma.shape[2]]
-    return np.concatenate([luma[None], chroma[:, : len(luma), : luma.shape[1]]], dtype=np.float32).reshape(3, -1)
+    return np.concatenate([luma[None], chroma[:, : len(luma), : luma.shape[1]]], dtype=np.float32).reshape(
+        3, -1
+    )

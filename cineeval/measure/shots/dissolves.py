@@ -12,7 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cineeval.measure.shots.cutting import Join
-from cineeval.measure.shots.pictures import SAME_EDGES_CORRELATION, SAME_LIKENESS, Pictures, cell_sums, edges, halved
+from cineeval.measure.shots.pictures import (
+    SAME_EDGES_CORRELATION,
+    SAME_LIKENESS,
+    Pictures,
+    cell_sums,
+    edges,
+    halved,
+)
 from cineeval.measure.timeline import Floats, Frames, Indices, Timeline
 
 MAX_DISSOLVE_S = 3.4
@@ -54,7 +61,7 @@ def find_dissolves(timeline: Timeline, pictures: Pictures, first_frame: int, end
         attempts[inside] += 1
         doubt += LIKENESS_WEIGHT * likeness
         if doubt < MAX_DOUBT:
-            confirmed.append((doubt, first, last))
+            confirmed.append((quick_doubt, first, last))
     joins: list[Join] = []
     for _, first, last in sorted(confirmed):
         if any(first <= join.end_frame and join.start_frame <= last for join in joins):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cineeval.measure.shots.cutting import Edge, Join
 from cineeval.measure.shots.pictures import SAME_TONES_GAP, UNRELATED_LIKENESS, Pictures
-from cineeval.measure.timeline import Timeline
+from cineeval.measure.timeline import Frames, Indices, Timeline
 
 # A flat frame this far from grey is a colour card, and counts as a shot.
 MAX_BLANK_CHROMA = 16
@@ -20,6 +20,8 @@ RAMP_END_SLOPE_SHARE = 0.4
 # ...looking this far ahead, past held pictures and a moving shot's own ups and downs.
 RAMP_LOOK_AHEAD_S = 0.17
 MAX_RAMP_S = 6
+# After this many steps a ramp's pace is known, even if pictures are held. A step this far above it is a cut.
+MIN_RAMP_STEPS, CUT_IN_RAMP_RATIO = 4, 4
 # Ramps shorter than this together are a flash or a dropped frame, unless the picture has changed.
 MIN_FADE_S = 0.2
 # Half way through a fade the highlights are half way too. Behind something crossing the lens they stay.
@@ -107,10 +109,19 @@ def _bottoms(timeline: Timeline) -> list[tuple[int, int]]:
     return runs
 
 
-def _ramp(timeline: Timeline, path: NDArray[np.int64]) -> _Ramp:
+def _short_of_a_cut(frames: Frames, path: Indices) -> Indices:
+    """A short shot may fade from its very first frame, and the cut into it is no part of the ramp."""
+    steps = frames.residual[np.maximum(path[:-1], path[1:])]
+    largest_so_far = np.maximum.accumulate(steps)[:-1]
+    is_cut = steps[1:] > CUT_IN_RAMP_RATIO * np.maximum(largest_so_far, 1)
+    is_cut[: MIN_RAMP_STEPS - 1] = False
+    return path[: is_cut.argmax() + 2] if is_cut.any() else path
+
+
+def _ramp(timeline: Timeline, path: Indices) -> _Ramp:
     """The climb from the bottom frame at the start of `path`."""
-    path = path[: timeline.frames_in(MAX_RAMP_S)]
     frames = timeline.frames
+    path = _short_of_a_cut(frames, path[: timeline.frames_in(MAX_RAMP_S)])
     level = float(frames.mean[path[0]])
     height = np.hypot(frames.std[path], frames.mean[path] - level) - frames.std[path[0]]
     ahead = max(2, timeline.frames_in(RAMP_LOOK_AHEAD_S))
