@@ -144,10 +144,11 @@ def _terms(text: str, zones: Zones) -> Iterator[Cue]:
 def _is_about(topic: str, text: str, start: int, end: int) -> bool:
     """Whether the clause names `topic`, or is a bare order in a sentence that has named it."""
     sentence = sentence_start(text, start)
-    clause = max(sentence, text.rfind(",", sentence, start))
-    earliest = sentence if lead_in("bare_order", text, start, reach=40) else max(clause, start - _TOPIC_CHARS)
-    clause_end = words("clause_end").search(text, end, end + _TOPIC_CHARS)
-    return bool(words(topic).search(text, earliest, clause_end.start() if clause_end else end))
+    near = max(sentence, start - _TOPIC_CHARS)
+    clause = max([near, *(stop.end() for stop in words("topic_end").finditer(text, near, start))])
+    earliest = sentence if lead_in("bare_order", text, start, reach=40) else clause
+    clause_end = words("topic_end").search(text, end, end + _TOPIC_CHARS)
+    return bool(words(topic).search(text, earliest, clause_end.start() if clause_end else end + _TOPIC_CHARS))
 
 
 def _moves(text: str, zones: Zones) -> Iterator[Cue]:
@@ -162,7 +163,8 @@ def _moves(text: str, zones: Zones) -> Iterator[Cue]:
     for start, negative_end, kind, move in sorted(candidates):
         labelled = "camera" in (zones.at(start), tags.at(start))
         if kind == "labelled":
-            by_camera = labelled and bool(lead_in("by_nobody", text, start))
+            goes_on = last_end >= 0 and words("and_then").fullmatch(text, last_end, start)
+            by_camera = bool(goes_on or (labelled and lead_in("by_nobody", text, start)))
         elif kind == "verbs":
             by_camera = _camera_is_subject(text, start, -negative_end, labelled, last_end)
         else:
@@ -190,7 +192,8 @@ def _camera_is_subject(text: str, verb: int, verb_end: int, labelled: bool, last
     if subject and not any(mark in subject[0] for mark in ",:"):
         return True
     inflected = words("inflected").match(text, verb)
-    if (inflected or not labelled) and not words("move_ends").match(text, verb_end):
+    starts_other_words = verb_end - verb == 1 and not words("next_move").match(text, verb_end)  # 拉坯机
+    if (inflected or starts_other_words or not labelled) and not words("move_ends").match(text, verb_end):
         return False
     if subject or (words("command").match(text, verb) and lead_in("no_subject", text, verb)):
         return True

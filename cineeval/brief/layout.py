@@ -1,5 +1,6 @@
 """Briefs written as JSON or as tables, rewritten as the labelled lines that the rest of the reader knows."""
 
+import csv
 import json
 import re
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from cineeval.brief.sections import module_named
 from cineeval.brief.vocabulary import fold, words
 
 _MAX_DEPTH = 12  # of nested JSON; real briefs stop at about 4
+_HEADER_CHARS = 300  # of a table's first line
 _CLOSING_TAG = re.compile(r"</(\w{1,30})>")
 _CELL_EDGE = re.compile(r"[|｜\t]")
 
@@ -26,9 +28,9 @@ def json_document(text: str) -> Any:
 def as_labelled_lines(text: str) -> str:
     if (document := json_document(text)) is not None:
         return "\n".join(_json_sections(document))
-    text = _CLOSING_TAG.sub(lambda tag: "" if module_named(fold(tag[1])) else tag[0], text)
+    text = _CLOSING_TAG.sub(lambda tag: "\n" if module_named(fold(tag[1])) else tag[0], text)
     lines: list[str] = []
-    for is_table, group in groupby(text.split("\n"), key=lambda line: len(_cells(line)) > 1):
+    for is_table, group in groupby(_commas_as_tabs(text.split("\n")), key=lambda line: len(_cells(line)) > 1):
         rows = list(group)
         lines += _table_lines([_cells(row) for row in rows]) or rows if is_table and len(rows) > 1 else rows
     return "\n".join(lines)
@@ -67,6 +69,20 @@ def _spaced(key: str) -> str:
     return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", key)
 
 
+def _commas_as_tabs(lines: list[str]) -> Iterator[str]:
+    """`lines`, with a shot list that was saved as CSV made tab-separated."""
+    columns, delimiter = 0, ","
+    for line in lines:
+        if not columns and (header := words("csv_header").fullmatch(fold(line[:_HEADER_CHARS]))):
+            delimiter = line[header.start("delimiter")]
+            columns = line.count(delimiter) + 1
+        is_row = columns and len(line) < csv.field_size_limit()
+        cells = next(csv.reader([line], delimiter=delimiter), []) if is_row else []
+        if len(cells) < columns:
+            columns = 0
+        yield "\t".join(cells) if columns else line
+
+
 def _cells(line: str) -> list[str]:
     return [cell.strip(" *") for cell in _CELL_EDGE.split(line.strip().strip("|｜"))]
 
@@ -78,15 +94,25 @@ def _table_lines(rows: list[list[str]]) -> list[str]:
         return [
             f"{row[0]}: {'; '.join(row[1:])}" for row in (rows if module_named(fold(header[0])) else body)
         ]
-    numbered = words("shot_column").fullmatch(fold(header[0]))
-    if not numbered and not words("time_column").match(fold(header[0])):
+    if not _heads_shots(header):
         return []
     lines = []
     for number, row in enumerate(body, 1):
         names = header[: len(row)] + [""] * (len(row) - len(header))
-        cells = [_labelled(name[:40], cell) for name, cell in zip(names, row, strict=True)][bool(numbered) :]
+        cells = [
+            _labelled(name[:40], cell)
+            for name, cell in zip(names, row, strict=True)
+            if not (words("shot_column").fullmatch(fold(name)) and words("shot_id").fullmatch(fold(cell)))
+        ]
         lines.append(f"Shot {number}: " + "; ".join(filter(None, cells)))
     return [*lines, ""]
+
+
+def _heads_shots(header: list[str]) -> bool:
+    names = [fold(name) for name in header]
+    return any(words("shot_column").fullmatch(name) for name in names) or any(
+        words("time_column").match(name) for name in names[:2]
+    )
 
 
 def _labelled(name: str, cell: str) -> str:

@@ -48,10 +48,15 @@ def _numbered(text: str) -> list[Entry]:
     for match in words("shot_marker").finditer(text):
         if match["opener"] and entries:
             continue
-        number = 0 if match["last"] else 1 if match["opener"] else to_int(next(filter(None, match.groups())))
         before = lead_in("timed_lead", text, match.start(), reach=40)
-        entries.append(Entry(number, (before or match).start(), match.end()))
+        entries.append(Entry(_shot_number(match), (before or match).start(), match.end()))
     return entries
+
+
+def _shot_number(marker: re.Match[str]) -> int:
+    if marker["letter"]:
+        return ord(marker["letter"]) - ord("a") + 1
+    return 0 if marker["last"] else 1 if marker["opener"] else to_int(next(filter(None, marker.groups())))
 
 
 def _cut_tokens(text: str) -> list[Entry]:
