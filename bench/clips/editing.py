@@ -31,6 +31,23 @@ class Edit:
         self.boundaries.append((first, first + length - 1, "dissolve"))
         return self
 
+    def wipe(self, shot: list[Image], length: int, degrees: float | None = 0) -> "Edit":
+        """An edge that travels at that angle uncovers the new shot; with no angle, a growing circle does."""
+        first = len(self.frames) - length
+        down, across = np.indices(shot[0].shape[:2]) - np.reshape(shot[0].shape[:2], (2, 1, 1)) / 2
+        if degrees is None:
+            order = np.hypot(across, down)
+        else:
+            order = across * np.cos(np.radians(degrees)) + down * np.sin(np.radians(degrees))
+        order = (order - order.min())[..., None] / np.ptp(order)
+        self.frames[first:] = [
+            np.where(order < share, new, old)
+            for old, new, share in zip(self.frames[first:], shot, _ramp(length), strict=False)
+        ]
+        self.frames += shot[length:]
+        self.boundaries.append((first, first + length - 1, "other"))
+        return self
+
     def dip(self, shot: list[Image], down: int, hold: int, up: int, level: int = 0) -> "Edit":
         """Fade to a grey level over `down` frames, stay for `hold`, and fade up over `up`."""
         first = len(self.frames) - down

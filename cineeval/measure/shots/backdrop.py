@@ -16,7 +16,7 @@ SWAPPED_SHARE = 0.4
 
 
 def swaps_subject(frames: Frames, frame: int, straddling: list[tuple[int, int]]) -> bool:
-    """Whether the step into `frame` replaces the subject or the backdrop, and no `straddling` pair undoes it."""
+    """Whether the step into `frame` replaces the subject or backdrop, and no `straddling` pair undoes it."""
     pair = np.stack([_planes(frames, frame - 1), _planes(frames, frame)])
     backdrops = np.sort(pair)[..., pair.shape[-1] // 2, None]
     is_subject = np.abs(pair - backdrops).sum(axis=1) > BACKDROP_LEVELS

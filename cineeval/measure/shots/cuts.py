@@ -133,7 +133,7 @@ def _merge_bursts(frames: Frames, cuts: list[int], reach: int, pictures: Picture
 
 
 def _far_ends_of_flash(frames: Frames, frame: int, reach: int) -> list[int]:
-    """Steps that undo this one's brightness: a flash may break the picture only as it comes, or as it goes."""
+    """Steps that undo this one's brightness: a flash may break the picture only as it comes or goes."""
     rise = frames.mean[frame] - frames.mean[frame - 1]
     if abs(rise) < FLASH_LEVELS:
         return []

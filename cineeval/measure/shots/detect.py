@@ -27,7 +27,7 @@ def find_cutting(timeline: Timeline, detector: Detector = "default") -> Cutting:
 
 
 def given_cutting(timeline: Timeline, shot_starts: list[int]) -> Cutting:
-    """The user's shots. One that starts within a measured transition keeps its type and as much of it as fits."""
+    """The user's shots. One that starts in a measured transition keeps its type, and what fits of it."""
     measured = find_cutting(timeline)
     starts = sorted({0, *(frame for frame in shot_starts if 0 < frame < len(timeline)), len(timeline)})
     joins = []

@@ -112,7 +112,7 @@ def _probes(firsts: Indices, lasts: Indices) -> tuple[Indices, Doubles]:
 
 
 def _dip_misfit(first: Doubles, last: Doubles, inside: Doubles, apart: Doubles, shares: Doubles) -> Doubles:
-    """How far energies inside a window lie from a blend's parabola, given those of its ends and their difference."""
+    """How far energies in a window lie from a blend's parabola. `apart` is that of the ends' difference."""
     dips = ((1 - shares) * first + shares * last - inside) / apart
     return np.asarray(4 * np.sqrt(np.square(dips - shares * (1 - shares)).mean(axis=-1)))
 

@@ -19,7 +19,7 @@ SAME_TONES_GAP = 0.25
 CELL_PX = 8
 # The edge energy that rounding and noise leave in a flat cell.
 CELL_NOISE = 128
-# A cell counts in full once it has this share of the mean cell's energy: faint parts matter, flat ones do not.
+# A cell counts in full once it has this share of the mean cell's energy: faint parts matter, flat ones don't.
 FAINT_CELL_SHARE = 0.25
 # Pictures are brought to this mean and contrast before flow, which would otherwise chase a change of light.
 _EVEN_MEAN, _EVEN_STD = 112, 32
