@@ -212,6 +212,7 @@ def _camera_is_subject(text: str, verb: int, verb_end: int, labelled: bool, last
         return bool(
             (not inflected or lead_in("by_nobody", text, verb))
             and not words("person").search(text, clause, verb)
+            and not lead_in("moving_thing", text, verb, reach=16)
             and not words("modifies_a_thing").match(text, verb_end)
         )
     return (
