@@ -20,8 +20,6 @@ from cineeval.score.segments import Span, whole
 ASSEMBLY_VERSION = 1
 # What can excuse a picture that looks faulty: a floating island, a ghost, a strobe cut.
 GATE_MODULES: tuple[Module, ...] = ("scene", "characters", "narrative", "editing")
-# The latest rulings on a dimension. More would outweigh its scale.
-MAX_EXAMPLES = 20
 
 
 @cache
@@ -117,9 +115,8 @@ class Prompter:
     def _examples(self, key: str) -> list[str]:
         return [
             f"{example.score}: {' '.join(example.reason[self._lang].split())}"
-            for example in self._rubric.examples
-            if example.dimension == key and example.category in (None, self._category)
-        ][-MAX_EXAMPLES:]
+            for example in self._rubric.examples_for(key, self._category)
+        ]
 
     def _stance(self, dimension: Dimension, rule: RuleScore | None) -> str:
         base = rule.score if rule else None

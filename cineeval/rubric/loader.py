@@ -24,7 +24,7 @@ def load_rubric(source: str | Path | Rubric) -> Rubric:
         return source
     if isinstance(source, str) and fold(source) in BUILT_IN:
         return _built_in(fold(source))
-    return _parse(rubric_text(source), source)
+    return parse_rubric(rubric_text(source), source)
 
 
 def rubric_text(source: str | Path) -> str:
@@ -39,10 +39,11 @@ def rubric_text(source: str | Path) -> str:
 
 @cache
 def _built_in(name: str) -> Rubric:
-    return _parse(rubric_text(name), name)
+    return parse_rubric(rubric_text(name), name)
 
 
-def _parse(text: str, source: str | Path) -> Rubric:
+def parse_rubric(text: str, source: str | Path) -> Rubric:
+    """`source` names the text in messages."""
     try:
         table = tomllib.loads(text, parse_float=Decimal)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

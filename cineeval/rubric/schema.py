@@ -11,6 +11,8 @@ from cineeval.brief.model import Module
 from cineeval.phrases import Lang
 
 FORMAT = 1
+# The latest rulings on a dimension. More would outweigh its scale.
+MAX_EXAMPLES = 20
 
 ScoringPath = Literal["model", "hybrid", "rule_led"]
 RuleName = Literal[
@@ -177,6 +179,11 @@ class Rubric(_Table):
     def content_hash(self) -> str:
         """Differs whenever two rubrics could score differently, whatever their comments and layout."""
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
+
+    def examples_for(self, dimension: str, category: str | None) -> list[Example]:
+        """Those that the judge is shown."""
+        fitting = (each for each in self.examples if each.dimension == dimension)
+        return [each for each in fitting if each.category in (None, category)][-MAX_EXAMPLES:]
 
     def find_category(self, name: str) -> str | None:
         """The id of the category with this id, name or alias, in any letter case or width."""
