@@ -18,6 +18,8 @@ MAX_STILLS = 300
 MAX_SIDE_PX = 640
 STILLS_AT_FULL_SIZE = 24
 JPEG_QUALITY = 72
+# A still within that budget goes in as it is: encoding it again would be most of a page's cost.
+SMALL_BYTES_PER_SQUARE_PX = 0.1
 # About this many 16:9 pictures fit side by side across the timeline.
 STRIP_STILLS = 8
 
@@ -106,8 +108,9 @@ def _nearest(times: list[float], time_s: float) -> int:
 
 
 def _data_url(jpeg: bytes, side: int) -> str:
-    saved = io.BytesIO()
     with Image.open(io.BytesIO(jpeg)) as image:
-        image.thumbnail((side, side))
-        image.save(saved, "JPEG", quality=JPEG_QUALITY, optimize=True)
-    return f"data:image/jpeg;base64,{base64.b64encode(saved.getvalue()).decode()}"
+        if max(image.size) > side or len(jpeg) > SMALL_BYTES_PER_SQUARE_PX * side**2:
+            image.thumbnail((side, side))
+            image.save(saved := io.BytesIO(), "JPEG", quality=JPEG_QUALITY, optimize=True)
+            jpeg = saved.getvalue()
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
