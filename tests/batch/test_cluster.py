@@ -52,7 +52,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(fill, tmp_path, s
     assert survivor.children() == []
 
 
-def test_a_run_that_loses_its_scheduler_stops_and_can_be_finished_here(fill, tmp_path, cluster):
+def test_a_run_that_loses_its_scheduler_stops_and_can_be_finished_here(fill, tmp_path, cluster, monkeypatch):
+    monkeypatch.setattr("cineeval.study.batch.cluster.CONNECT_S", 2)
     folder, out = fill(8), tmp_path / "out"
     cluster.add_worker()
 

@@ -53,6 +53,8 @@ def test_a_manifest_gives_its_items_with_paths_relative_to_it(plan, tmp_path):
         ("m.csv", CLEAN.replace("\nb,", "\nid,video,prompt,tags\nb,")),
         ("m.txt", CLEAN.replace(",", "\t").replace("\t ", ", ").encode("utf-16")),
         ("m.jsonl", "\n\n".join(map(json.dumps, OBJECTS))),
+        ("m.csv", f"```csv\n{CLEAN}```\n"),
+        ("m.jsonl", "```json\n# run 7\n" + ",\n".join(map(json.dumps, OBJECTS)) + "\n```"),
         ("m.txt", "\n".join(map(json.dumps, OBJECTS))),
         ("m.JSON", json.dumps(OBJECTS, indent=2, ensure_ascii=False).encode("utf-8-sig")),
     ],

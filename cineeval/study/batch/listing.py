@@ -34,7 +34,9 @@ _BRIEF_SUFFIXES = (".txt", ".md")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".et", ".ods", ".numbers")
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _KNOWN = {heading_key(alias): name for name, others in COLUMNS.items() for alias in (name, *others)}
-_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
+_VIDEO_HEADINGS = [key for key, name in _KNOWN.items() if name == "video"]
+# An array's punctuation, comments, and the fence round text that was pasted from a chat.
+_BETWEEN_OBJECTS = re.compile(r"(?:[\s,\[\]]+|(?:#|//|```).*)*+")
 
 
 @dataclass(slots=True)
@@ -66,7 +68,8 @@ def _table_entries(path: Path) -> Iterator[Entry]:
     for row in table.rows:
         cells = {name: row[headings[name]] for name in COLUMNS if name in headings}
         # Files joined end to end repeat their header.
-        if _KNOWN.get(heading_key(cells["video"])) != "video":
+        is_header = heading_key(cells["video"]) in (heading_key(headings["video"]), *_VIDEO_HEADINGS)
+        if not is_header and "".join(row.cells.values()) != "```":
             yield Entry(f"line {row.line}", cells)
 
 

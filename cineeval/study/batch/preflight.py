@@ -142,7 +142,7 @@ class _Checker:
         marks = [video, _mark(video), brief_mark, *map(self._photo_mark, photos)]
         fingerprint = digest(json.dumps([self._method, weighting.category, weights, marks]))
         typed = entry.lists.get("tags") or _BETWEEN_TAGS.split(_unbracketed(entry["tags"]))
-        tags = tuple(dict.fromkeys(filter(None, map(_unquoted, typed))))
+        tags = tuple(dict.fromkeys(filter(None, (one_line(_unquoted(tag)) for tag in typed))))
         return Item(name, video, brief_file, text, category, photos, tags, fingerprint), []
 
     def _id(self, entry: Entry) -> str:
