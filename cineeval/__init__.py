@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from cineeval.study.audit.result import Audit as Audit
     from cineeval.study.batch.job import evaluate_batch as evaluate_batch
     from cineeval.study.batch.summary import BatchSummary as BatchSummary
+    from cineeval.study.compare.job import compare as compare
+    from cineeval.study.compare.result import BatchComparison as BatchComparison
     from cineeval.study.results import load_batch as load_batch
 
 __version__ = "0.1.0"
@@ -27,6 +29,7 @@ _HOMES = {
     "Agreement": "cineeval.study.agreement.result",
     "Analysis": "cineeval.measure.analysis",
     "Audit": "cineeval.study.audit.result",
+    "BatchComparison": "cineeval.study.compare.result",
     "BatchSummary": "cineeval.study.batch.summary",
     "Brief": "cineeval.brief.model",
     "CineevalError": "cineeval.errors",
@@ -35,6 +38,7 @@ _HOMES = {
     "agree": "cineeval.study.agreement.job",
     "analyze": "cineeval.measure.pipeline",
     "audit": "cineeval.study.audit.job",
+    "compare": "cineeval.study.compare.job",
     "evaluate": "cineeval.evaluation.job",
     "evaluate_async": "cineeval.evaluation.job",
     "evaluate_batch": "cineeval.study.batch.job",

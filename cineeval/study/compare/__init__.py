@@ -1,0 +1,1 @@
+"""Is the candidate batch better than the baseline?"""
