@@ -1,5 +1,7 @@
 """Tables of ratings, batch folders and the command line, for the tests of agreement and calibration."""
 
+import csv
+import io
 from fractions import Fraction
 
 from click.testing import CliRunner
@@ -67,3 +69,16 @@ def save_batch(folder, scores, *, rubric="product", category="apparel", model="s
     save(folder / "run.json", settings.model_dump_json())
     save(folder / "results.jsonl", "\n".join(results) + "\n")
     return folder
+
+
+def rows_of(path):
+    return list(csv.DictReader(io.StringIO(path.read_text("utf-8-sig"))))
+
+
+def fill(sheet, scores):
+    """Type each item's scores into the last columns of a blind sheet."""
+    rows = rows_of(sheet)
+    with sheet.open("w", encoding="utf-8", newline="") as file:
+        lines = [list(row.values()) for row in rows]
+        filled = [[*line[: -len(scores[line[0]])], *scores[line[0]]] for line in lines]
+        csv.writer(file).writerows([list(rows[0]), *filled])

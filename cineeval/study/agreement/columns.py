@@ -110,7 +110,9 @@ def _lay_out(
         raise InputError(f"{where}: has no {missing[0]!r} column for --key, {only}")
     keys = [name for name in typed if _among(name, choice.keys) or _among(typed[name], choice.keys)]
     others = [
-        name for name in typed if name not in (*ALIASES, *keys) and not _ASIDE.fullmatch(heading_key(name))
+        name
+        for name in typed
+        if name not in (*ALIASES, *keys) and (not _ASIDE.fullmatch(heading_key(name)) or names.find(name))
     ]
     # Beside a column for each rater, one headed `model` or `reviewer` that holds scores is another rater's.
     if "score" not in typed and not any(map(names.find, others)):

@@ -40,7 +40,7 @@ def agree(
 ) -> Agreement:
     """Compare the raters in one or more CSV or XLSX files with each other, and with batch runs."""
     paths, batches = _listed(ratings), [load_batch(folder) for folder in _listed(runs)]
-    chosen = load_rubric(rubric) if rubric else rubric_of(batches[0]) if batches else None
+    chosen = load_rubric(rubric or rubric_source(batches[0])) if rubric or batches else None
     for batch in batches:
         if chosen and batch.run.rubric != chosen.id:
             raise InputError(f"{batch.folder}: was scored by the {batch.run.rubric} rubric, not {chosen.id}")
@@ -61,12 +61,12 @@ def agree(
     return agreement
 
 
-def rubric_of(batch: Batch) -> Rubric:
-    """The rubric that a run was scored by, from the file that it names."""
+def rubric_source(batch: Batch) -> str:
+    """The name or file of the rubric that a run was scored by."""
     source = batch.run.rubric_source or batch.run.rubric
     if source not in BUILT_IN and not Path(source).is_file():
         raise InputError(f"{batch.folder}: its rubric {source} is not there; give it with --rubric")
-    return load_rubric(source)
+    return source
 
 
 def name_judges(batches: Sequence[Batch], ratings: Ratings) -> dict[str, Batch]:
@@ -92,7 +92,7 @@ def compare_raters(
                 "choose some with --rater"
             )
     dimensions = {
-        key: panel.compare(rubric.dimensions[key].name[lang] if rubric else key)
+        key: panel.compare(rubric.dimensions[key].name[lang] if rubric and key in rubric.dimensions else key)
         for key, panel in panels.items()
     }
     every = [pair for dimension in dimensions.values() for pair in dimension.pairs]

@@ -19,12 +19,13 @@ class Total:
 
 
 class Totals:
-    """Adds up scores under the weights of one run."""
+    """Adds up scores under the weights of a run: the first of `runs` that has the item's category."""
 
-    def __init__(self, rubric: Rubric, run: Run) -> None:
+    def __init__(self, rubric: Rubric, *runs: Run) -> None:
         self._rubric = rubric
         self._weightings = {
             category: Weighting({key: Fraction(str(weights.get(key, 0))) for key in rubric.weighted_ids})
+            for run in reversed(runs)
             for category, weights in run.weights.items()
         }
         self._known: dict[object, Total] = {}  # four dimensions have only 625 combinations
