@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from cineeval.cli._output import json_option, print_json
+from cineeval.cli._output import json_option, print_json, print_warnings
 from cineeval.files import write_atomically
 from cineeval.phrases import clock
 
@@ -31,7 +31,7 @@ def command(video: Path, out: Path, as_json: bool) -> None:
 
     source = probe(video)
     soundtrack = listen(source)
-    result: dict[str, Any] = {"format": FORMAT, "has_audio": soundtrack is not None}
+    result: dict[str, Any] = {"format": FORMAT, "has_audio": source.has_audio, "warnings": source.warnings}
     if soundtrack is None:
         result |= {"wav": None, "rms": None, "silence_ratio": None, "silent": None, "defects": []}
         lines = [f"{video} has no audio track, so nothing was saved."]
@@ -53,6 +53,7 @@ def command(video: Path, out: Path, as_json: bool) -> None:
             else f"RMS {audio.rms:.3g}, {audio.silence_ratio:.0%} silence",
             *(f"{clock(d.start_time)}-{clock(d.end_time)}  {d.type} ({d.severity})" for d in defects),
         ]
+    print_warnings(source.warnings)
     if as_json:
         print_json(result)
     else:

@@ -16,6 +16,8 @@ from cineeval_kernels import light
 
 # About as many as a page is wide enough to show.
 CURVE_POINTS = 400
+# Enlarged from less than this, a picture is blocks whose edges never move, and a slow move reads as static.
+MIN_SIDE_PX = 64
 
 
 def assemble(
@@ -46,7 +48,7 @@ def assemble(
         audio=measure_audio(soundtrack, find_sync_offset(soundtrack, timeline)) if soundtrack else None,
         curves=_curves(scan, soundtrack),
         d4_shot_count=None if expect_shots is None else count_shots(expect_shots, len(shots)),
-        warnings=_damage(source, scan),
+        warnings=_warnings(source, scan),
     )
 
 
@@ -72,9 +74,14 @@ def _curves(scan: Scan, soundtrack: Soundtrack | None) -> Curves:
     return Curves(brightness.round(3).tolist(), loudness_curve(soundtrack, points) if soundtrack else [])
 
 
-def _damage(source: Source, scan: Scan) -> list[str]:
+def _warnings(source: Source, scan: Scan) -> list[str]:
     timeline = scan.timeline
     warnings = []
+    if max(source.width, source.height) < MIN_SIDE_PX:
+        warnings.append(
+            f"The picture is only {source.width}x{source.height}: too small for camera moves and focus "
+            "to be measured reliably."
+        )
     lost = max(len(source.times_s) - len(timeline), 0)
     if scan.bad_packets or lost:
         warnings.append(

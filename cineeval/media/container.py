@@ -1,5 +1,7 @@
 """Opening a media file so that FFmpeg reads that file and nothing else."""
 
+import io
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -21,14 +23,25 @@ _CONTAINER_OPTIONS = {
 DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
 
 
+class _File(io.FileIO):
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        """Fail as FFmpeg expects. A damaged index asks for impossible places, and PyAV prints exceptions."""
+        try:
+            return super().seek(offset, whence)
+        except OSError:
+            return -1
+
+
 @contextmanager
 def open_container(path: Path) -> Iterator[InputContainer]:
     """The file's streams, or an InputError that says why they cannot be read."""
+    if path.parts[:1] in (("http:",), ("https:",)):
+        raise InputError(f"{path}: is an address; download the video and give its path")
     with ExitStack() as stack:
         try:
             if path.exists() and not path.is_file():
                 raise InputError(f"{path}: is not a file")
-            file = stack.enter_context(path.open("rb"))
+            file = stack.enter_context(_File(path))
         except OSError as error:
             raise InputError(f"{path}: cannot be read ({error.strerror})") from error
         if path.stat().st_size == 0:

@@ -17,7 +17,8 @@ MAX_OVERSTATED_S = 0.5
 # Recorders drop a frame or two. A step this many times the usual, and this long, is a hole.
 HOLE_STEPS, HOLE_S = 4, 0.2
 
-_HEAD_BYTES = 256
+_HEAD_BYTES = 4096
+_ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 _MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
 _TRANSPORT_PACKET_BYTES = (188, 192, 204)
 
@@ -77,6 +78,8 @@ def _lacks_its_last_bytes(path: Path, format_name: str) -> bool:
         return last_byte != b";"
     if format_name == "mpegts":
         return all(size % each for each in _TRANSPORT_PACKET_BYTES)
+    if format_name == "asf":
+        return size < int.from_bytes(head.partition(_ASF_FILE_PROPERTIES)[2][24:32], "little")
     # A writer that could not go back to the header leaves every bit of the length set.
     if format_name == "avi":
         return size - 8 < int.from_bytes(head[4:8], "little") < 2**32 - 1
