@@ -1,14 +1,17 @@
 """The command line: argument parsing and printing only. A command is `command` in its own module."""
 
+import io
 import pkgutil
+import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
 from cineeval import __version__
-from cineeval.cli._output import EXIT_REFUSED
+from cineeval.cli._output import EXIT_INTERRUPTED, EXIT_REFUSED
 from cineeval.errors import CineevalError
+from cineeval.startup import start_quickly
 
 
 class _Refusal(click.ClickException):
@@ -28,10 +31,22 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        start_quickly()
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # A name that the console cannot show must not fail a job that has been done.
+            sys.stdout.reconfigure(errors="replace")
         try:
             return super().invoke(ctx)
         except CineevalError as error:
             raise _Refusal(str(error)) from error
+        except BrokenPipeError:
+            raise  # as after `| head`, which click ends quietly
+        except OSError as error:  # such as a full disk
+            raise _Refusal(str(error)) from error
+        except KeyboardInterrupt:
+            # Click would exit with 1, which here means a finished job.
+            click.echo("Interrupted.", err=True)
+            raise SystemExit(EXIT_INTERRUPTED) from None
 
 
 @click.group("cineeval", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -8,6 +8,7 @@ import click
 EXIT_SHORT = 1  # finished, but short of --check or --fail-under
 EXIT_REFUSED = 2
 EXIT_INCOMPLETE = 3
+EXIT_INTERRUPTED = 130  # as a shell reports Ctrl-C
 
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON document and nothing else."

@@ -8,6 +8,8 @@ from cineeval.cli._output import json_option, print_json, print_warnings
 from cineeval.errors import InputError
 from cineeval.files import write_atomically
 
+FORMAT = 1
+
 
 @click.command("export")
 @click.argument("result", type=click.Path(path_type=Path))
@@ -42,6 +44,6 @@ def command(result: Path, out: Path, video: Path | None, as_json: bool) -> None:
         write_atomically(out, shots_otio(analysis, title, report.retakes if report else [], video))
     print_warnings(analysis.warnings)
     if as_json:
-        print_json({"file": str(out), "shots": len(analysis.shots)})
+        print_json({"format": FORMAT, "file": str(out), "shots": len(analysis.shots)})
     else:
         click.echo(f"Wrote {click.format_filename(out)} (shots: {len(analysis.shots)})")

@@ -1,15 +1,18 @@
 import json
+import re
 from pathlib import Path
 
 import click
 
 from cineeval.cli._evaluate_options import frame_size_option, max_frames_option
 from cineeval.cli._output import json_option, print_json, print_warnings
+from cineeval.errors import InputError
 from cineeval.evaluation.settings import Settings
 from cineeval.files import write_atomically
 from cineeval.judge.settings import JudgeSettings
 
 FORMAT = 1
+_OWN_MANIFEST = re.compile(rb'\{\s*"format": \d+,\s*"frames":')
 
 
 @click.command("frames")
@@ -36,6 +39,7 @@ def command(
     from cineeval.judge.materials import FramePicker, shot_at, thin
     from cineeval.score.segments import whole
 
+    _refuse_to_replace_another(out / "manifest.json")
     settings = Settings(judge=JudgeSettings(max_frames=max_frames, frame_size=frame_size), shots=shots)
     with measure_video(video, settings, frame_size) as measured:
         analysis, picker = measured.analysis, FramePicker(measured, max_frames)
@@ -67,3 +71,11 @@ def command(
         print_json(manifest)
     else:
         click.echo(f"Saved {len(frames)} frames and manifest.json in {out}")
+
+
+def _refuse_to_replace_another(manifest: Path) -> None:
+    """Data sets often have a file of this name."""
+    if manifest.is_file():
+        with manifest.open("rb") as file:
+            if not _OWN_MANIFEST.match(file.read(100)):
+                raise InputError(f"{manifest}: was not written by this command; choose another --out")

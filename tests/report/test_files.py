@@ -68,7 +68,7 @@ def test_csv_is_the_same_from_a_report_and_from_its_analysis(saved, tmp_path):
     analysis = tmp_path / "analysis.json"
     analysis.write_text(json.dumps(samples.report().analysis.to_dict()), encoding="utf-16")
     result = export(saved, "--out", tmp_path / "a.csv", "--json")
-    assert json.loads(result.stdout) == {"file": str(tmp_path / "a.csv"), "shots": 4}
+    assert json.loads(result.stdout) == {"format": 1, "file": str(tmp_path / "a.csv"), "shots": 4}
     export(analysis, "--out", tmp_path / "b.CSV")
     text = (tmp_path / "a.csv").read_text(encoding="utf-8-sig")
     assert text == (tmp_path / "b.CSV").read_text(encoding="utf-8-sig")

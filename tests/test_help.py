@@ -1,0 +1,20 @@
+import shlex
+
+import click
+import pytest
+
+from cineeval.cli import main
+from tests.commands import run
+
+CONTEXT = click.Context(main)
+
+
+@pytest.mark.parametrize("name", main.list_commands(CONTEXT))
+def test_help_has_an_example_whose_options_exist(name):
+    text = run(name, "--help").stdout
+    lines = text.partition("Example")[2].replace("\\\n", " ").splitlines()
+    examples = [shlex.split(line) for line in lines if line.strip().startswith(f"cineeval {name}")]
+    assert examples and "--json" in text
+    parser = main.get_command(CONTEXT, name).make_parser(CONTEXT)
+    for words in examples:
+        parser.parse_args(words[2:])  # raises on an option that is unknown or lacks its value
