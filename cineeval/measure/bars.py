@@ -56,6 +56,9 @@ def bars_of(margins: Floats) -> Bars:
 
 def guess_bars(source: Source) -> Bars:
     """The bars of a few frames. The pass checks the guess against the whole file."""
+    opening = measure_margins(planes_of(source.first_frame), np.empty((2, 2), np.float32))
+    if (opening[:, 0] <= SAME_BARS).all():
+        return Bars()
     margins = []
     with open_decoder(source.path, source.stream_index) as decoder:
         count = len(source.keyframes)

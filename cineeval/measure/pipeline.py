@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from math import ceil
 from pathlib import Path
 from typing import get_args
 
@@ -14,10 +14,12 @@ from cineeval.measure.sound import listen
 from cineeval.measure.spool import StillSpool
 from cineeval.media.source import Source, probe
 
-# A worker costs about as much to start as decoding this many pixels: 15 s of 720p.
-PIXELS_PER_WORKER = 330_000_000
-# A decoder gains little from more threads than this, and each holds frames.
-MAX_DECODER_THREADS = 8
+# Rough CPU seconds of the pass, fitted to H.264. Only their ratio to a worker's start matters.
+SECONDS_PER_FRAME, SECONDS_PER_PIXEL, SECONDS_PER_BYTE = 3e-4, 1.1e-9, 1.3e-7
+# A worker takes half a second to start. For less work than this, decoder threads do as well for nothing.
+MIN_SECONDS_PER_LANE = 2.0
+# A decoder gains little from more threads than this. Each holds frames, so large ones get fewer: four at 4K.
+MAX_DECODER_THREADS, MAX_PIXELS_IN_THREADS = 8, 4 * 4096 * 2160
 
 
 def analyze(
@@ -58,39 +60,41 @@ def measure(
     source = probe(path)
     cores = workers or usable_cores()
     lane_count = _lane_count(source, cores, chosen=workers is not None)
-    threads = min(cores, MAX_DECODER_THREADS)
     spool = StillSpool()
-    with ExitStack() as stack:
-        lanes = stack.enter_context(Lanes(lane_count, load_kernels)) if lane_count > 1 else None
-        sound = stack.enter_context(ThreadPoolExecutor(1)).submit(listen, source)
-        # Imported here, so that the workers and the sound have started while Numba loads.
-        from cineeval.measure.assemble import assemble
-        from cineeval.measure.scan import scan
+    with ThreadPoolExecutor(1) as aside:
+        with Lanes(lane_count, "cineeval.measure.scan") as lanes:
+            sound = aside.submit(listen, source)
+            # Imported here, so that the workers and the sound have started while Numba loads.
+            from cineeval.measure.assemble import assemble
+            from cineeval.measure.scan import scan
 
-        scanned = scan(
-            source,
-            lanes,
-            threads=threads,
-            still_side_px=still_side_px,
-            spool=spool,
-            on_progress=on_progress or (lambda done, total: None),
-        )
+            scanned = scan(
+                source,
+                lanes if lane_count > 1 else None,
+                threads=_decoder_threads(source, cores // lane_count),
+                still_side_px=still_side_px,
+                spool=spool,
+                on_progress=on_progress or (lambda done, total: None),
+            )
         starts = None if shot_starts is None else list(shot_starts)
         analysis = assemble(source, scanned, sound.result(), detector, starts, expect_shots)
-    return Measured(analysis, source, scanned.timeline, spool, still_side_px, threads)
+    return Measured(analysis, source, scanned.timeline, spool, still_side_px, _decoder_threads(source, cores))
 
 
 def _lane_count(source: Source, cores: int, *, chosen: bool) -> int:
-    """How many processes to decode in. With one, the decoder's own threads use the cores."""
+    """How many processes to decode in. Decoder threads use the cores that are left."""
     spans = source.spans()
     if chosen or not spans:
         return max(1, min(cores, len(spans)))
     frames = len(source.times_s)
-    worth_starting = 1 + frames * source.width * source.height // PIXELS_PER_WORKER
+    per_frame_s = SECONDS_PER_FRAME + SECONDS_PER_PIXEL * source.width * source.height
+    worth_starting = int((frames * per_frame_s + SECONDS_PER_BYTE * source.size_bytes) / MIN_SECONDS_PER_LANE)
     kept_busy = frames // max(len(span.pts) for span in spans)
-    return min(cores, worth_starting, kept_busy)
+    cores_each = ceil(cores / max(1, min(worth_starting, kept_busy)))
+    return cores // cores_each
 
 
-def load_kernels() -> None:
-    """Pay for importing Numba, so that a worker is ready when it is given a span."""
-    import cineeval.measure.scan  # noqa: F401
+def _decoder_threads(source: Source, cores: int) -> int:
+    # One more than the cores, or a core would idle while a frame is measured.
+    most = min(MAX_DECODER_THREADS, max(2, MAX_PIXELS_IN_THREADS // (source.width * source.height)))
+    return 1 if cores == 1 else min(cores + 1, most)

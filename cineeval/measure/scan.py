@@ -51,7 +51,7 @@ def scan(
     spool: StillSpool,
     on_progress: Progress,
 ) -> Scan:
-    """Measure every frame: by spans in `lanes` or, without them, in one sequence with decoder threads."""
+    """Measure every frame: by spans in `lanes` or, without them, in one sequence."""
     stills = (
         StillFormat(source.width, source.height, source.orientation, still_side_px) if still_side_px else None
     )
@@ -98,10 +98,12 @@ def _scan_once(
             spans, key=lambda span: -(len(span.pts) / promised + span.size_bytes / source.size_bytes)
         )
         jobs = [_Job(span, clock_s[span.first_frame : span.end_frame + 1]) for span in spans_by_cost]
+        # Calls every kernel, so that on the first run they are compiled once, and not by every worker.
+        scanner.scan([source.first_frame] * 2, 0, np.arange(3.0))
         try:
-            with open_decoder(source.path, source.stream_index) as decoder:
+            with open_decoder(source.path, source.stream_index, threads=threads) as decoder:
                 here = partial(_scan_span, decoder, scanner)
-                elsewhere = partial(_scan_span_in_worker, source.path, source.stream_index, settings)
+                elsewhere = partial(_scan_span_in_worker, source.path, source.stream_index, threads, settings)
                 return gather((part for parts in lanes.map(jobs, here, elsewhere) for part in parts), decoder)
         except UnreliableSpanError:
             pass
@@ -141,13 +143,19 @@ _open_until_exit = ExitStack()
 
 
 @cache
-def _worker_tools(path: Path, stream_index: int, settings: ScanSettings) -> tuple[Decoder, Scanner]:
+def _worker_tools(
+    path: Path, stream_index: int, threads: int, settings: ScanSettings
+) -> tuple[Decoder, Scanner]:
     """Opening a file decodes a frame, so a worker, which lives for one file, does it once."""
-    return _open_until_exit.enter_context(open_decoder(path, stream_index)), Scanner(settings)
+    return _open_until_exit.enter_context(open_decoder(path, stream_index, threads=threads)), Scanner(
+        settings
+    )
 
 
-def _scan_span_in_worker(path: Path, stream_index: int, settings: ScanSettings, job: _Job) -> list[Part]:
-    return _scan_span(*_worker_tools(path, stream_index, settings), job)
+def _scan_span_in_worker(
+    path: Path, stream_index: int, threads: int, settings: ScanSettings, job: _Job
+) -> list[Part]:
+    return _scan_span(*_worker_tools(path, stream_index, threads, settings), job)
 
 
 def _times_of(source: Source, pts: NDArray[np.int64]) -> NDArray[np.float64]:

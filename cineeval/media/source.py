@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
+from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
@@ -53,6 +54,7 @@ class Source:
     size_bytes: int  # of the video packets
     has_audio: bool
     keyframes: list[Span]  # a span for each; none when the file can only be decoded in one sequence
+    first_frame: VideoFrame
     warnings: list[str]  # of parts that are missing
 
     def spans(self) -> list[Span]:
@@ -107,6 +109,7 @@ def probe(path: str | Path) -> Source:
             size_bytes=int(sizes.sum()),
             has_audio=any(track.codec_context for track in container.streams.audio),
             keyframes=split_at_keyframes(pts, dts, sizes, packets.is_keyframe) if ordered else [],
+            first_frame=first,
             warnings=find_missing_parts(path, container, stream, packets, times_s, duration_s),
         )
 

@@ -15,7 +15,7 @@ from queue import SimpleQueue
 from typing import IO, Any, cast
 
 from cineeval.errors import CineevalError
-from cineeval.measure.lanes import ONE_THREAD_ENVIRONMENT
+from cineeval.startup import ONE_THREAD_ENVIRONMENT
 
 # Time is counted in ticks, not by the clock, so that a run that was suspended does not take all for hung.
 _TICK_S = 0.25
