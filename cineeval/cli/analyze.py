@@ -1,5 +1,9 @@
 """`cineeval analyze`."""
 
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,12 +42,26 @@ def command(
     """
     from cineeval.measure.pipeline import analyze
 
-    analysis = analyze(video, workers=workers, detector=detector, expect_shots=expect_shots)
+    with _progress() as show:
+        analysis = analyze(
+            video, workers=workers, detector=detector, expect_shots=expect_shots, on_progress=show
+        )
     print_warnings(analysis.warnings)
     if as_json:
         print_json(analysis.to_dict())
     else:
         click.echo("\n".join(_summary(analysis)))
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None] | None]:
+    if not sys.stderr.isatty():  # a pipe is shown nothing, and need not wait for rich to load
+        yield None
+        return
+    from cineeval.report.progress import progress_display
+
+    with progress_display() as show:
+        yield partial(show, "measuring")
 
 
 def _summary(analysis: "Analysis") -> list[str]:

@@ -83,14 +83,17 @@ def planes_of(frame: Frame) -> Planes:
     return Planes(y, u, v, frame.width, frame.height, black, white, _rgb_matrix(matrix, full_range))
 
 
-def rgb_of(frame: Frame, width: int, height: int) -> NDArray[np.uint8]:
-    """The frame as it is stored, resized, with shape (height, width, 3)."""
+def rgbx_of(frame: Frame, width: int, height: int) -> NDArray[np.uint8]:
+    """The frame as it is stored, resized, with shape (height, width, 4).
+
+    With a fourth, unused byte in each pixel, FFmpeg takes half the time and Pillow needs no copy.
+    """
     frame = _in_standard_range(frame)
     resized = _reformatters.to_rgb.reformat(
         frame,
         width,
         height,
-        "rgb24",
+        "rgba",
         src_colorspace=_matrix_of(frame),
         src_color_range=ColorRange.JPEG if _is_full_range(frame) else ColorRange.MPEG,
         dst_color_range=ColorRange.JPEG,

@@ -10,7 +10,7 @@ import numpy as np
 
 from cineeval.media.decoder import UnreliableSpanError, open_decoder
 from cineeval.media.orientation import WHOLE_FRAME, Area, Orientation
-from cineeval.media.planes import Frame, rgb_of
+from cineeval.media.planes import Frame, rgbx_of
 from cineeval.media.source import Source
 
 # High enough that a judge does not take JPEG blocks for faults of the video.
@@ -40,12 +40,13 @@ class StillFormat:
         left, top, right, bottom = self.region
         scale = min(1.0, self.side_px / max(self.width * (right - left), self.height * (bottom - top), 1))
         width, height = max(1, round(self.width * scale)), max(1, round(self.height * scale))
-        stored = rgb_of(frame, *self.orientation.turned(width, height))
+        stored = rgbx_of(frame, *self.orientation.turned(width, height))
         upright = self.orientation.upright(stored.transpose(2, 0, 1)).transpose(1, 2, 0)
         x, y = min(int(left * width), width - 1), min(int(top * height), height - 1)
         part = upright[y : max(round(bottom * height), y + 1), x : max(round(right * width), x + 1)]
         jpeg = io.BytesIO()
-        Image.fromarray(np.ascontiguousarray(part)).save(jpeg, "JPEG", quality=JPEG_QUALITY)
+        image = Image.frombuffer("RGBX", part.shape[1::-1], np.ascontiguousarray(part), "raw", "RGBX", 0, 1)
+        image.save(jpeg, "JPEG", quality=JPEG_QUALITY)
         return jpeg.getvalue()
 
 
