@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from cineeval.brief.model import Module
 from cineeval.brief.numbers import durations, shot_counts
 from cineeval.brief.sections import Zones
 from cineeval.brief.vocabulary import lead_in, scan, table, words
@@ -59,7 +60,7 @@ def find_cues(text: str, zones: Zones) -> list[Cue]:
     found += [Cue("duration", value, start, end) for start, end, value in durations(text)]
     cues = []
     for cue in sorted(found, key=lambda cue: (cue.start, -cue.end)):
-        if zones.at(cue.start) not in ("camera", "editing") and _is_in_story(text, cue):
+        if _is_in_story(text, cue, zones.at(cue.start)):
             continue
         refused = _is_refused(text, cue, negated)
         if cue.field == "forbidden_moves":
@@ -75,13 +76,14 @@ def find_cues(text: str, zones: Zones) -> list[Cue]:
     return cues
 
 
-def _is_in_story(text: str, cue: Cue) -> bool:
+def _is_in_story(text: str, cue: Cue, zone: Module | None) -> bool:
     """Whether someone on screen has or does this: "she pours three shots", "a barber's quick cut"."""
-    if cue.field not in ("shots", "one_take", "pace", "transitions") or text[cue.start].isdigit():
+    if cue.field not in ("shots", "one_take", "pace", "transitions") or zone in ("camera", "editing"):
         return False
     doer = lead_in("story_lead", text, cue.start)
     return bool(
         doer
+        and (zone == "narrative" or not text[cue.start].isdigit())  # digits suggest a list of tags
         and words("everyday_too").search(text, cue.start, cue.end)
         and not words("film_talk").search(text, doer.start(), cue.start)
     )
@@ -138,7 +140,9 @@ def _terms(text: str, zones: Zones) -> Iterator[Cue]:
                         or (kind == "topical" and _is_about(f"{field}_topic", text, *match.span()))
                     )
                     if zone == group.get("module", "") or (wanted and zone not in group.get("not_in", [])):
-                        yield Cue(field, value, *match.span(), partial=_is_partial(text, *match.span()))
+                        by_clause = field in ("silent", "one_take", "no_characters")
+                        partial = _is_partial(text, *match.span(), by_clause=by_clause)
+                        yield Cue(field, value, *match.span(), partial=partial)
 
 
 def _is_about(topic: str, text: str, start: int, end: int) -> bool:
@@ -176,9 +180,8 @@ def _moves(text: str, zones: Zones) -> Iterator[Cue]:
 
 def _move(text: str, move: str, start: int, end: int) -> Cue:
     cue = Cue("moves", move, start, end, partial=_is_partial(text, start, end))
-    clause_start = max(sentence_start(text, start), text.rfind(",", max(0, start - _SENTENCE_CHARS), start))
     clause_end = words("clause_end").search(text, end, end + _SENTENCE_CHARS)
-    if clause_end and words("all_shots").search(text, clause_start, clause_end.start()):
+    if clause_end and words("all_shots").search(text, _clause_start(text, start), clause_end.start()):
         cue = replace(cue, every_shot=True)
     if move not in ("static", "handheld") and (speed := _speed(text, cue)):
         cue = replace(cue, start=min(start, speed.start()), end=max(end, speed.end()), speed=speed.lastgroup)
@@ -227,11 +230,14 @@ def sentence_start(text: str, position: int) -> int:
     return max([earliest, *(stop.end() for stop in words("sentence_end").finditer(text, earliest, position))])
 
 
-def _is_partial(text: str, start: int, end: int) -> bool:
-    return bool(
-        words("some_shots").search(text, sentence_start(text, start), end)
-        or words("some_shots_after").match(text, end)
-    )
+def _clause_start(text: str, position: int) -> int:
+    return max(sentence_start(text, position), text.rfind(",", max(0, position - _SENTENCE_CHARS), position))
+
+
+def _is_partial(text: str, start: int, end: int, by_clause: bool = False) -> bool:
+    """Whether the sentence, or only the clause for what is seldom asked of a part, names some shots."""
+    earliest = _clause_start(text, start) if by_clause else sentence_start(text, start)
+    return bool(words("some_shots").search(text, earliest, end) or words("some_shots_after").match(text, end))
 
 
 def _speed(text: str, cue: Cue) -> re.Match[str] | None:

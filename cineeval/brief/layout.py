@@ -73,8 +73,11 @@ def _commas_as_tabs(lines: list[str]) -> Iterator[str]:
     """`lines`, with a shot list that was saved as CSV made tab-separated."""
     columns, delimiter = 0, ","
     for line in lines:
-        if not columns and (header := words("csv_header").fullmatch(fold(line[:_HEADER_CHARS]))):
-            delimiter = line[header.start("delimiter")]
+        if columns and not line.strip(" ,;"):
+            continue
+        start = line.strip()[:_HEADER_CHARS]
+        if not columns and (header := words("csv_header").fullmatch(fold(start))):
+            delimiter = start[header.start("delimiter")]
             columns = line.count(delimiter) + 1
         is_row = columns and len(line) < csv.field_size_limit()
         cells = next(csv.reader([line], delimiter=delimiter), []) if is_row else []

@@ -20,7 +20,7 @@ from cineeval.brief.sections import (
     numbered_modules,
     split_sections,
 )
-from cineeval.brief.vocabulary import fold
+from cineeval.brief.vocabulary import fold, words
 from cineeval.errors import InputError
 from cineeval.files import read_text
 
@@ -91,7 +91,8 @@ def _zones(text: str, sections: list[Section], labels: list[Heading], in_script:
     starts: dict[int, Module | None] = {section.heading.start: section.heading.module for section in sections}
     outer = Zones([(section.heading.start, section.end, section.heading.module) for section in sections])
     for label, after in zip(labels, [*(label.start for label in labels[1:]), len(text)], strict=False):
-        if label.module and (in_script[label.start] or outer.at(label.start) is None):
+        above = outer.at(label.start)
+        if (in_script[label.start] or above is None) if label.module else _is_apart(text, label, above):
             line_end = text.find("\n", label.end + 1, after)
             end = after if line_end < 0 else line_end
             if "=" in text[label.start : label.end] and (cell_end := text.find(";", label.end, end)) >= 0:
@@ -99,6 +100,13 @@ def _zones(text: str, sections: list[Section], labels: list[Heading], in_script:
             starts[label.start] = label.module
             starts.setdefault(end, outer.at(end))
     return Zones([(start, len(text), module) for start, module in sorted(starts.items())])
+
+
+def _is_apart(text: str, label: Heading, above: Module | None) -> bool:
+    """Whether a label of the writer's own may be about something other than the module above it."""
+    if above == "sound":
+        return not words("sound_label").search(text, label.start, label.end)
+    return above in ("scene", "characters", "narrative", "mood")
 
 
 def _modules(text: str, sections: list[Section]) -> tuple[dict[Module, str], str]:

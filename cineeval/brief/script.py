@@ -113,7 +113,9 @@ def _listed(text: str) -> list[Entry]:
     entries: list[Entry] = []
     for item in words("list_item").finditer(text):
         number = item_number(item)
-        titled = number == 1 and lead_in("shot_list_title", text, item.start())
+        titled = number == 1 and (
+            lead_in("shot_list_title", text, item.start()) or words("shot_size").match(text, item.end())
+        )
         if titled or (entries and number == entries[-1].number + 1):
             entries.append(Entry(number, *item.span()))
         elif entries:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import get_args
 
 from cineeval.brief.model import Module
-from cineeval.brief.vocabulary import pattern, table, words
+from cineeval.brief.vocabulary import lead_in, pattern, table, words
 
 _MODULES: tuple[Module, ...] = get_args(Module)
 
@@ -83,9 +83,12 @@ def find_headings(text: str) -> list[Heading]:
     for match in pattern(rf"(?:^|[①-⑳]{{s}}|\d[.、)]{{s}})\*{{0,2}}{label}\x20(?![a-z])").finditer(text):
         if named := module_named(match["label"]):
             found.append(Heading(*match.span(), named[0], sure=False))
+    mark = r"(?:[\x20*]{0,3}[:=]\*{0,2}|(?<=[一-鿿])-{1,2}(?=[一-鿿]))"
     after_break = r"(?:(?<=[\s.;,。|/!?)])|(?=[①-⑳]))(?:[①-⑳]{s}|\d[.、)]{s})?"
-    for match in pattern(rf"{after_break}\*{{0,2}}{label}[\x20*]{{0,3}}[:=]\*{{0,2}}").finditer(text):
-        if named := module_named(match["label"]):
+    for match in pattern(rf"{after_break}\*{{0,2}}{label}{mark}").finditer(text):
+        if (named := module_named(match["label"])) and not lead_in(
+            "mid_phrase", text, match.start(), reach=12
+        ):
             found.append(Heading(*match.span(), named[0], sure=False, inline=True))
     return _without_overlaps(found)
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from cineeval.brief.corrected import load_reading
 from cineeval.brief.reader import parse_brief
 from cineeval.brief.vocabulary import fold, pattern, scan, table
-from tests.brief.cases import load_cases
+from tests.brief.cases import CORE, load_cases, reading
 
 PIECES = sorted({piece for _, text, _ in load_cases() for piece in re.split(r"(?<=[\n,，。:：|])", text)})
 briefs = st.lists(st.sampled_from(PIECES) | st.text(max_size=6), max_size=30).map(
@@ -50,3 +50,21 @@ def test_scanning_near_stems_finds_what_a_whole_search_does(name):
     for source in _patterns(table(name)):
         whole = [match.span() for match in pattern(source).finditer(text)]
         assert [match.span() for match in scan([source], text)] == whole, source
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Scene: a yard\nCharacters: a cat\nDirector's wishes: ", ""),
+        ("场景：院子\n声音：鸟叫\n其他要求：", ""),
+        ("提示词：", "\n比例 16:9"),
+        ("**", "**"),
+    ],
+)
+def test_a_prompt_reads_the_same_wherever_it_is_put(before, after):
+    fields = [field for field in CORE if field != "modules"]
+    prompts = [text for _, text, _ in load_cases() if not re.search(r"[\n:：\[{【①|=<]", text)]
+    for prompt in prompts[::4]:
+        assert reading(parse_brief(before + prompt + after), fields) == reading(
+            parse_brief(prompt), fields
+        ), prompt
