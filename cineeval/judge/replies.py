@@ -13,6 +13,8 @@ from cineeval.judge.question import Answer, Citation, DimensionAnswer, GateAnswe
 from cineeval.judge.schemas import HIGHEST_SCORE, LOWEST_SCORE
 
 _LONGEST_REPLY_CHARACTERS = 100_000
+# Each can cost a reading of the whole reply, and a model that is stuck in a loop writes thousands.
+_MOST_BROKEN_OBJECTS = 200
 _QUOTED_CHARACTERS = 160
 _REFUSING = ("content_filter", "safety", "prohibited", "sensitive")
 _CUTTING = ("length", "max_tokens")
@@ -98,12 +100,16 @@ def _find_object(text: str, key: str) -> object:
             return whole
     # A draft inside the reasoning is no answer, and nor is reasoning that never closes.
     text = text.rpartition("</think>")[2].partition("<think>")[0]
-    found, end = None, 0
+    found, end, broken = None, 0, 0
     for opening in re.finditer(r'\{\s*"', text):
-        if opening.start() >= end:
-            with suppress(ValueError, RecursionError):
-                candidate, end = _DECODER.raw_decode(text, opening.start())
-                found = candidate if key in candidate else found
+        if opening.start() < end:
+            continue
+        try:
+            candidate, end = _DECODER.raw_decode(text, opening.start())
+            found = candidate if key in candidate else found
+        except (ValueError, RecursionError):
+            if (broken := broken + 1) > _MOST_BROKEN_OBJECTS:
+                raise Fault("invalid_reply", "the reply is a run of broken JSON") from None
     if found is None:
         raise Fault("invalid_reply", f'the reply holds no JSON object with "{key}"')
     return found

@@ -166,3 +166,9 @@ def test_any_document_is_read_or_is_a_named_fault(first, second):
         assert 1 <= read_answer(Completion(text, "", "stop", 0, 0, 0), question(frames=0)).score <= 5
     except Fault as fault:
         assert fault.cause in ("invalid_reply", "server_error", "rejected")
+
+
+@pytest.mark.parametrize("unit", ['{"', '{"a":', '{"a":[', '{"a":"\\"'])
+def test_a_reply_that_loops_is_given_up_early(unit):
+    with pytest.raises(Fault, match="run of broken JSON"):
+        read_answer(Completion(unit * 50_000, "", "stop", 0, 0, 0), question(frames=0))
