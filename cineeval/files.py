@@ -38,12 +38,17 @@ def read_text(path: Path, *, max_bytes: int) -> str:
 
 def write_atomically(path: Path, content: str | bytes | Iterable[bytes]) -> None:
     """Write `path` whole or not at all, making its folder if need be. Text is saved as UTF-8."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    draft = path.parent / f".{uuid.uuid4().hex}.tmp"
     try:
+        # Renaming over /dev/stdout or a pipe would replace it. A folder fails here, as it should.
+        if path.exists() and (not path.is_file() or path.parent.as_posix() in ("/dev", "/dev/fd")):
+            path.write_bytes(data)
+            return
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             if isinstance(content, str | bytes):
-                draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+                draft.write_bytes(data)
             else:
                 with draft.open("wb") as file:
                     file.writelines(content)

@@ -19,7 +19,7 @@ _Model = TypeVar("_Model", bound=BaseModel)
 
 
 class _Heading(BaseModel):
-    format: int
+    format: int | None = None
     rubric: object = None  # a report has one, an analysis none
 
 
@@ -50,16 +50,16 @@ def load_report(path: str | Path) -> Report:
     """Open a saved report.json."""
     text = read_text(Path(path), max_bytes=MAX_FILE_BYTES)
     # The number first: a newer report may differ in any other key.
-    if (number := _parse(_Heading, text, path).format) > FORMAT:
+    if (number := _parse(_Heading, text, path).format or FORMAT) > FORMAT:
         raise InputError(f"{path}: has format {number}, which needs a newer cineeval")
     return _parse(Report, text, path)
 
 
 def load_measured(path: Path) -> tuple[Analysis, Report | None]:
     """The measurements in a saved analysis or report, and the report if it is one."""
-    is_report = _parse(_Heading, read_text(path, max_bytes=MAX_FILE_BYTES), path).rubric is not None
-    report = load_report(path) if is_report else None
-    analysis = report.analysis if report else Analysis.load(path)
+    heading = _parse(_Heading, read_text(path, max_bytes=MAX_FILE_BYTES), path)
+    report = None if heading.rubric is None else load_report(path)
+    analysis = report.analysis if report else Analysis.load(path) if heading.format else None
     if not (analysis and analysis.shots):
         raise InputError(f"{path}: has no shots; give the result of `evaluate` or `analyze --json`")
     return analysis, report
