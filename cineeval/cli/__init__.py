@@ -28,6 +28,7 @@ class _Commands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        command.short_help = (command.help or "").partition("\n")[0]  # whole, where click would cut it short
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
