@@ -93,8 +93,10 @@ class _Sample:
         values, prompts = np.array(self._values), np.array(self._prompts)
         n, rate = len(values), float(values.mean())
         # Seeds of one prompt tend to fail together, and then count as fewer.
-        clustered = float((np.bincount(prompts, values - rate) ** 2).sum())
-        effective = n / max(1, clustered / (n * rate * (1 - rate))) if 0 < rate < 1 else len(set(prompts))
+        effective: float = len(np.unique(prompts))
+        if 0 < rate < 1 and effective > 1:
+            clustered = float((np.bincount(prompts, values - rate) ** 2).sum())
+            effective = n / max(1, clustered / (n * rate * (1 - rate)))
         spread = NormalDist().inv_cdf((1 + LEVEL) / 2) ** 2 / effective
         centre, margin = rate + spread / 2, sqrt(spread * (rate * (1 - rate) + spread / 4))
         low, high = (centre - margin) / (1 + spread), (centre + margin) / (1 + spread)
