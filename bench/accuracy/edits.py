@@ -9,9 +9,10 @@ from bench.clips import PoolShot, editing, write_clip
 from bench.clips.editing import Boundary, Edit
 from bench.clips.scenes import Image
 
-# Each edit has one treatment, taken in turn. Half are left plain.
+# Each edit has one treatment, taken in turn. About half are left plain.
 TREATMENTS = (
     *["plain"] * 10,
+    "wipes",
     "flash",
     "whip pan",
     "stage lights",
@@ -48,6 +49,8 @@ def write_edit(path: Path, pool: list[PoolShot], seed: int, number: int) -> tupl
             edit.frames = shot
         elif kind == "cut":
             edit.cut(shot)
+        elif kind == "dissolve" and treatment == "wipes":
+            edit.wipe(shot, in_frames, [0, 45, 90, 180, 270, None][rng.integers(6)])
         elif kind == "dissolve":
             edit.dissolve(shot, in_frames, eased=rng.random() < 0.25)
         else:

@@ -1,4 +1,4 @@
-"""Dissolves and fades."""
+"""Dissolves, wipes and fades."""
 
 import pytest
 
@@ -21,6 +21,12 @@ def test_a_dissolve_between_moving_shots_is_one_transition_with_its_extent(tmp_p
     first, second = (shot(seed, 24 + length) for seed in seeds)
     found = joins(analyzed(tmp_path, Edit(first).dissolve(second, length).frames))
     assert_extent(found, "dissolve", 24, 24 + length, slack=1 + length // 10)
+
+
+@pytest.mark.parametrize("degrees", [0, 270, 45, None])
+def test_a_wipe_is_one_transition(tmp_path, degrees):
+    found = joins(analyzed(tmp_path, Edit(shot(0, 36)).wipe(shot(3, 36), 12, degrees).frames))
+    assert_extent(found, "other", 24, 36, slack=3)
 
 
 @pytest.mark.parametrize(("level", "hold"), [(255, 1), (0, 1), (0, 48)])

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from cineeval.measure.shots.backdrop import swaps_subject
 from cineeval.measure.shots.cutting import Join
 from cineeval.measure.shots.pictures import (
+    CROSSING_S,
     SAME_EDGES_CORRELATION,
     SAME_LIKENESS,
     SAME_TONES_GAP,
@@ -35,8 +36,6 @@ OWN_LIKENESS_S = 0.5
 INTERRUPTION_S = 0.13
 # A flash that is bright enough to wash the picture out lifts it by at least this.
 FLASH_LEVELS = 40
-# Something that passes close to the lens is gone within this time.
-CROSSING_S = 0.5
 
 
 def find_cuts(timeline: Timeline, pictures: Pictures, in_fade: NDArray[np.bool_]) -> list[Join]:

@@ -19,6 +19,9 @@ class Join:
         """The first frame of the new shot."""
         return (self.start_frame + self.end_frame) // 2
 
+    def overlaps(self, other: "Join") -> bool:
+        return self.start_frame <= other.end_frame and other.start_frame <= self.end_frame
+
 
 @dataclass(frozen=True)
 class Edge:

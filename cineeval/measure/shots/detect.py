@@ -1,4 +1,4 @@
-"""Choosing a detector, and the default one: fades first, then cuts, then dissolves between them."""
+"""Choosing a detector, and the default one: fades first, then cuts, then dissolves and wipes."""
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from cineeval.measure.shots.dissolves import find_dissolves
 from cineeval.measure.shots.fades import Fades, find_fades
 from cineeval.measure.shots.histogram import histogram_joins
 from cineeval.measure.shots.pictures import Pictures
+from cineeval.measure.shots.wipes import find_wipes
 from cineeval.measure.timeline import Timeline
 
 
@@ -50,5 +51,7 @@ def _default_joins(timeline: Timeline, pictures: Pictures, fades: Fades) -> list
     # Runs of unbroken steps; each also holds the frame that its first step leaves.
     changes = np.flatnonzero(np.diff(is_broken[1:], prepend=True, append=True)).tolist()
     for first, last in zip(changes[::2], changes[1::2], strict=True):
-        joins += find_dissolves(timeline, pictures, first, last + 1)
+        dissolves = find_dissolves(timeline, pictures, first, last + 1)
+        wipes = find_wipes(timeline, pictures, first, last + 1)
+        joins += wipes + [one for one in dissolves if not any(map(one.overlaps, wipes))]
     return sorted(joins)

@@ -14,6 +14,8 @@ SAME_LIKENESS = 0.5
 SAME_EDGES_CORRELATION = 0.7
 # Within a shot, tones and colours drift by less than this share of the contrast in a second.
 SAME_TONES_GAP = 0.25
+# Something that passes close to the lens is gone within this time.
+CROSSING_S = 0.5
 
 # Edges are compared in cells, so that light may differ across the frame.
 CELL_PX = 8
