@@ -43,6 +43,11 @@ def check_tone(passed: bool | None) -> Tone:
     return "none" if passed is None else "good" if passed else "bad"
 
 
+def dimension_label(key: str, name: str) -> str:
+    """People refer to a dimension by a code such as B1; an id that is a word only repeats the name."""
+    return f"{key} {name}" if name != key and any(char.isdigit() for char in key) else name
+
+
 def span_text(start_s: float, end_s: float) -> str:
     start, end = clock(start_s), clock(end_s)
     return start if start == end else f"{start}–{end}"
@@ -87,9 +92,7 @@ class Wording:
         return self.report.outline.names.get(key, key)
 
     def dimension(self, key: str) -> str:
-        """People refer to a dimension by a code such as B1; an id that is a word only repeats the name."""
-        name = self.name(key)
-        return f"{key} {name}" if name != key and any(char.isdigit() for char in key) else name
+        return dimension_label(key, self.name(key))
 
     def title(self) -> str:
         return self.report.title or self("heading.report")

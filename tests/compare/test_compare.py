@@ -73,6 +73,11 @@ def test_a_verdict_needs_six_pairs_that_differ(compare, pairs, ci, more):
     assert (found.ci, found.more_prompts, found.verdict == "better") == (ci, more, more is None)
 
 
+def test_a_sure_but_tiny_difference_is_called_small(compare):
+    found = compare(items([3] * 8), items([3.01, 3.02] * 4))
+    assert (found.verdict, "is small" in found.reason) == ("better", True)
+
+
 def test_rounding_error_is_no_win(compare):
     assert compare(items([3.3] * 10), items([1.1 + 2.2] * 10)).wins == 0
 

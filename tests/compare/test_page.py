@@ -1,5 +1,6 @@
 """Real batches, compared, and the page in Chromium."""
 
+import os
 import shutil
 
 import pytest
@@ -89,3 +90,17 @@ def test_the_page_does_without_videos_and_reports_that_have_gone(runs, tmp_path)
     page = (tmp_path / "comparison.html").read_text(encoding="utf-8")
     assert page.count("no longer where it was evaluated") == 6
     assert "report.html" not in page
+
+
+def test_a_video_written_over_the_baseline_is_not_shown_as_the_baseline(runs, tmp_path):
+    video = shutil.copy(cineeval.load_batch(runs / "new").results[0].video, tmp_path / "town0.mp4")
+    os.utime(video, (2000, 2000))
+    for name, evaluated_s in (("old", 1000), ("new", 3000)):
+        first = cineeval.load_batch(shutil.copytree(runs / name, tmp_path / name)).results[0]
+        os.utime(tmp_path / name / first.report, (evaluated_s, evaluated_s))
+        line = first.model_copy(update={"video": str(video)}).model_dump_json()
+        (tmp_path / name / "results.jsonl").write_text(line + "\n", encoding="utf-8")
+    cineeval.compare(tmp_path / "old", tmp_path / "new", out=tmp_path)
+    page = (tmp_path / "comparison.html").read_text(encoding="utf-8")
+    assert page.count("<video") == 1
+    assert page.index("no longer where") < page.index("<video")

@@ -6,7 +6,7 @@ from rich.table import Table
 from rich.text import Text
 
 from cineeval.phrases import phrase
-from cineeval.report.wording import one_line, score_text
+from cineeval.report.wording import dimension_label, one_line, score_text
 from cineeval.study.audit.result import Audit
 
 _MAX_LABEL_CELLS = 30  # leaves the other columns room in a terminal of 80
@@ -22,10 +22,7 @@ def print_audit(audit: Audit) -> None:
         return Text(one_line(phrase(f"audit.{key}", audit.lang, **values)), style)
 
     console = Console(highlight=False)
-    labels = {
-        key: one_line(name if len(key) > 3 else f"{key} {name}")  # an id such as B1 says nothing alone
-        for key, name in audit.names.items()
-    }
+    labels = {key: one_line(dimension_label(key, name)) for key, name in audit.names.items()}
     for name, twin in audit.twins.items():
         status = say(f"status.{twin.status}", _COLOURS.get(twin.status, "dim"))
         console.print(say(f"twin.{name}", "bold"), status, Text(one_line(twin.reason), "dim"), sep=" · ")

@@ -8,7 +8,7 @@ from statistics import NormalDist
 import numpy as np
 
 from cineeval.study.compare.result import Difference, Finding, Verdict
-from cineeval.study.intervals import LEVEL, mean_interval
+from cineeval.study.intervals import LEVEL, Floats, mean_interval
 
 SCORE_RANGE = 4.0
 # Sums of the same scores in another order differ in their last bits, which must not count as a win.
@@ -25,8 +25,8 @@ _EXTRA_PROMPTS = 2
 class Sample:
     """One measure of some pairs. Pairs with the same cluster are not independent: seeds of one prompt."""
 
-    baseline: np.ndarray
-    candidate: np.ndarray
+    baseline: Floats
+    candidate: Floats
     clusters: list[str]
 
     @classmethod
@@ -35,7 +35,7 @@ class Sample:
         return cls(np.array(baseline, float), np.array(candidate, float), list(clusters))
 
     @property
-    def differences(self) -> np.ndarray:
+    def differences(self) -> Floats:
         return np.round(self.candidate - self.baseline, TIE_DECIMALS)
 
 

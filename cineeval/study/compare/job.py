@@ -112,6 +112,8 @@ def _reason(overall: Finding, more: int | None, pairing: Pairing, lang: Lang) ->
     key: str = overall.verdict
     if more == 0:
         key = "level" if overall.wins + overall.losses else "identical"
+    elif more is None and overall.ci and max(map(abs, overall.ci)) < SMALLEST_DIFFERENCE:
+        key = "small"
     elif more:
         key = "unsettled" if abs(overall.difference) >= SMALLEST_DIFFERENCE / 2 else "slight"
     unit = pairing.resampled if overall.pairs > 1 else "prompts"

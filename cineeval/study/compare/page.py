@@ -21,13 +21,13 @@ from cineeval.study.results import ItemResult
 
 # Ten regressions then take one or two megabytes.
 STILLS = 4
-STILL_SIDE_PX = 400
+STILL_SIDE_PX = 480
 # Stills are decoded from the keyframe before each, so a long film shows only its opening.
 MAX_FRAME = 1500
 MAX_SLICES = 100
 MAX_UNPAIRED = 500
 FALLS_SHOWN = 3
-_AXIS_ENDS = (0.1, 0.25, 0.5, 1, 2, 4)
+_AXIS_ENDS = (0.1, 0.25, 0.5, 1, 2, 3, 4)
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,9 @@ def render_comparison(comparison: BatchComparison, pairs: Sequence[Pair], page_d
         pair = by_id[regression.id]
         # A gate failure lowers every dimension alike, so the gate's own findings say more.
         falls = [] if regression.gate_failed_items else list(regression.dimensions.items())[:FALLS_SHOWN]
-        takes = {
-            side: _take(getattr(pair, side), getattr(regression, side), Path(run.folder), page_dir)
+        one_file = pair.baseline.video == pair.candidate.video
+        takes: dict[str, Take] = {
+            side: _take(getattr(pair, side), getattr(regression, side), Path(run.folder), page_dir, one_file)
             for side, run in comparison.runs.items()
         }
         return SideBySide(regression, pair.candidate.prompt, dict(falls), takes)
@@ -86,18 +87,21 @@ def _axis_end(differences: Sequence[Difference]) -> float:
     return next((end for end in _AXIS_ENDS if end >= needed), _AXIS_ENDS[-1])
 
 
-def _take(result: ItemResult, score: float, folder: Path, page_dir: Path) -> Take:
+def _take(result: ItemResult, score: float, folder: Path, page_dir: Path, one_file: bool) -> Take:
     def link(path: Path | None) -> str | None:
         return video_links(path, page_dir)[0] if path and path.is_file() else None
 
     video, page = Path(result.video), folder / result.report if result.report else None
-    report = _report(page.with_suffix(".json")) if page else None
+    report = _report(page.with_suffix(".json")) if page and page.is_file() else None
     reasons = {}
     if report:
         reasons = {key: each.reason or each.rule_reason for key, each in report.dimensions.items()}
         reasons |= {key: e.rule_reason for key, e in report.dimensions.items() if e.status == "not_judged"}
         reasons |= {item.item: item.note for item in report.gate.items}
-    return Take(score, link(video), _stills(video) if video.is_file() else [], link(page), reasons)
+    # A new checkpoint's clips are often written over the old, and must not be shown as the baseline's.
+    if not video.is_file() or (one_file and page and report and video.stat().st_mtime > page.stat().st_mtime):
+        return Take(score, None, [], link(page), reasons)
+    return Take(score, link(video), _stills(video), link(page), reasons)
 
 
 def _report(path: Path) -> Report | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cineeval.phrases import phrase
-from cineeval.report.wording import NO_SCORE, Tone
+from cineeval.report.wording import NO_SCORE, Tone, dimension_label
 from cineeval.study.compare.result import BatchComparison, Difference, Finding, Unpaired
 
 _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "inconclusive": "none"}
@@ -52,8 +52,7 @@ class Wording:
         return self._comparison.outline.names.get(key, key)
 
     def dimension(self, key: str) -> str:
-        """An id such as B1 is how people refer to a dimension; one that is a word only repeats the name."""
-        return f"{key} {self.name(key)}" if any(map(str.isdigit, key)) else self.name(key)
+        return dimension_label(key, self.name(key))
 
     def title(self) -> str:
         return self("heading.title", **{side: run.name for side, run in self._comparison.runs.items()})
@@ -99,8 +98,9 @@ class Wording:
         if kind in ("tags", "categories"):
             largest = sorted(keys, key=lambda key: -every[key].pairs)[:most]
             keys = sorted(largest, key=lambda key: every[key].difference)
-        name = {"dimensions": self.dimension, "tags": str}.get(kind, self.name)
-        return Table(kind, [self._row(name(key), every[key]) for key in keys], len(every) - len(keys))
+        name = self.dimension if kind == "dimensions" else self.name
+        rows = [self._row(key if kind == "tags" else name(key), every[key]) for key in keys]
+        return Table(kind, rows, len(every) - len(keys))
 
     def unpaired(self, item: Unpaired) -> tuple[str, str]:
         return self(f"state.{item.baseline}"), self(f"state.{item.candidate}")
