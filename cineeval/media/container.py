@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -21,6 +22,8 @@ _CONTAINER_OPTIONS = {
     "apng,webp_anim,yuv4mpegpipe,ivf,nut,dv",
 }
 DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
+# PyAV 18 fails on a title in GBK unless told otherwise. PyAV 19 does not, and has dropped the option.
+_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
 
 class _File(io.FileIO):
@@ -48,11 +51,7 @@ def open_container(path: Path) -> Iterator[InputContainer]:
             raise InputError(f"{path}: is empty")
         try:
             container = av.open(
-                file,
-                "r",
-                options=dict(DECODER_OPTIONS),
-                container_options=dict(_CONTAINER_OPTIONS),
-                metadata_errors="replace",
+                file, "r", options=dict(DECODER_OPTIONS), container_options=dict(_CONTAINER_OPTIONS), **_TAGS
             )
         except (av.FFmpegError, OSError) as error:
             raise InputError(f"{path}: {_why_unreadable(path)}") from error

@@ -68,6 +68,14 @@ def test_a_thumbnail_before_the_film_is_passed_over(tmp_path):
     assert cineeval.analyze(tmp_path / "animated.avif").video.frames == 4
 
 
+def test_a_tag_in_gbk(tmp_path):
+    path = store(tmp_path / "tagged.mp4", two_shots(SMALL)[:3])
+    content = path.read_bytes()
+    assert b"VideoHandler" in content
+    path.write_bytes(content.replace(b"VideoHandler", "视频处理程序".encode("gbk")))
+    assert cineeval.analyze(path).video.frames == 3
+
+
 NAMES = [
     "take:1.mp4",
     "镜头 一（终）.MP4",
