@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from cineeval.errors import InputError
 from cineeval.files import read_text
+from cineeval.rubric.mistakes import key_mistakes, syntax_mistake
 from cineeval.rubric.schema import FORMAT, Rubric, fold
 
 BUILT_IN = ("film", "product")
@@ -47,18 +48,18 @@ def parse_rubric(text: str, source: str | Path) -> Rubric:
     try:
         table = tomllib.loads(text, parse_float=Decimal)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{source}: is not valid TOML ({error})") from error
+        raise InputError(f"{source}: {syntax_mistake(text, error)}") from error
     if isinstance(table.get("format"), int) and table["format"] > FORMAT:
         raise InputError(f"{source}: has format {table['format']}, which needs a newer cineeval")
     if "extends" in table:
-        base = table.pop("extends")
+        base = fold(str(table.pop("extends")))
         if base not in BUILT_IN:
             raise InputError(f"{source}: extends: must be one of {', '.join(BUILT_IN)}")
         table = _overlay(tomllib.loads(rubric_text(base), parse_float=Decimal), table)
     try:
         return Rubric.model_validate(table)
     except ValidationError as error:
-        raise InputError.from_validation(source, error) from error
+        raise InputError("\n".join(f"{source}: {mistake}" for mistake in key_mistakes(error))) from error
 
 
 def _overlay(base: Any, changes: Any) -> Any:

@@ -134,6 +134,12 @@ class PassRule(_Table):
     excellent: Score | None = None
     borderline: Annotated[Number, Field(ge=0, le=4)] = Decimal("0.25")  # this near min_total, either side
 
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if self.excellent is not None and self.excellent < self.min_total:
+            raise ValueError("excellent: is under min_total")
+        return self
+
 
 class Example(_Table):
     """A case that people ruled on, which the judge is shown."""
@@ -186,11 +192,16 @@ class Rubric(_Table):
         return [each for each in fitting if each.category in (None, category)][-MAX_EXAMPLES:]
 
     def find_category(self, name: str) -> str | None:
-        """The id of the category with this id, name or alias, in any letter case or width."""
-        for key, category in self.categories.items():
-            if fold(name) in map(fold, [key, category.name.en, category.name.zh, *category.aliases]):
-                return key
-        return None
+        """The id of the category with this id, name or alias, in any letter case or width.
+
+        An id wins, then the later category, so that one's own `drinks` is not the built-in alias of food.
+        """
+        known = {
+            fold(called): key
+            for key, each in self.categories.items()
+            for called in (each.name.en, each.name.zh, *each.aliases)
+        }
+        return (known | {fold(key): key for key in self.categories}).get(fold(name))
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
