@@ -14,6 +14,8 @@ from cineeval.study.calibration import DEFAULT_FOLDER
 if TYPE_CHECKING:
     from cineeval.study.calibration.folder import Folder
 
+MAX_ROUNDS_PRINTED = 20  # the latest; the page and the JSON have them all
+
 dir_option = click.option(
     "--dir",
     "path",
@@ -78,7 +80,7 @@ def queue(
     lang: Lang | None,
     as_json: bool,
 ) -> None:
-    """1. List borderline cases, and make blind sheets for them.
+    """Step 1: list borderline cases, and make blind sheets.
 
     RUN is a batch's folder, which becomes a round. Without it, the queue takes in the sheets filled in since.
 
@@ -136,7 +138,7 @@ def rule(
     lang: Lang | None,
     as_json: bool,
 ) -> None:
-    """2. Record agreed scores and their reasons.
+    """Step 2: record agreed scores and their reasons.
 
     With no arguments, it records those typed into each round's queue.csv.
 
@@ -175,7 +177,7 @@ def rule(
 @lang_option
 @json_option
 def update(path: Path, lang: Lang | None, as_json: bool) -> None:
-    """3. Make a new version of the rubric, with the rulings.
+    """Step 3: put the rulings in a new version of the rubric.
 
     They become examples that the judge sees. Your own edits to rubric.toml go into the version too.
 
@@ -212,7 +214,7 @@ def rescan(
     judge: JudgeSettings,
     as_json: bool,
 ) -> None:
-    """4. Score earlier rounds again, and list changed verdicts.
+    """Step 4: score earlier rounds again; list changed verdicts.
 
     Only the questions that a ruling changed are asked again; the reply cache answers the rest.
 
@@ -257,7 +259,7 @@ def rescan(
 @lang_option
 @json_option
 def status(out: Path | None, check: bool, path: Path, lang: Lang | None, as_json: bool) -> None:
-    """5. Show kappa, pass rate and means from round to round.
+    """Step 5: show kappa, pass rate and means, round by round.
 
     It also lists the excellent clips, as each category's reference cases.
 
@@ -273,9 +275,9 @@ def status(out: Path | None, check: bool, path: Path, lang: Lang | None, as_json
     folder = _open(path)
     lang = lang or folder.state.lang
     found = monitor(path, lang)
-    sections = status_sections(found, folder.rubric(), lang)
     print_warnings(found.warnings)
     if out:
+        sections = status_sections(found, folder.rubric(), lang)
         write_atomically(
             out / "status.html", render_sections(say(lang, "status.title"), sections, found.warnings, lang)
         )
@@ -283,7 +285,8 @@ def status(out: Path | None, check: bool, path: Path, lang: Lang | None, as_json
     if as_json:
         print_json(found.model_dump(mode="json"))
     else:
-        print_sections(sections)
+        recent = found.model_copy(update={"rounds": found.rounds[-MAX_ROUNDS_PRINTED:]})
+        print_sections(status_sections(recent, folder.rubric(), lang))
     rated = [each.calibrated for each in found.rounds if each.calibrated is not None]
     if check and not (rated and rated[-1]):
         raise SystemExit(EXIT_SHORT)

@@ -75,7 +75,7 @@ class Panel:
                 mean=1 + levels[rater] / given[rater] / 2,
                 bias=leads[rater] / compared[rater] / 2 if compared[rater] else None,
             )
-            for rater in np.flatnonzero(given)
+            for rater in np.flatnonzero(given).tolist()
         }
 
 

@@ -75,8 +75,3 @@ class Agreement(BaseModel):
     dimensions: dict[str, DimensionAgreement]
     judges: dict[str, JudgeAgreement] = {}
     warnings: list[str] = []
-
-    def pairs(self, *, judged: bool) -> list[Pair]:
-        """Those of a person and a judge, or those of two people."""
-        pairs = (pair for dimension in self.dimensions.values() for pair in dimension.pairs)
-        return [pair for pair in pairs if (pair.raters[1] in self.judges) == judged]

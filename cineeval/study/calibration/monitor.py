@@ -7,7 +7,7 @@ from statistics import fmean
 from pydantic import BaseModel
 
 from cineeval.phrases import Lang
-from cineeval.study.agreement.job import compare_raters, name_judges
+from cineeval.study.agreement.job import FEW_ITEMS, compare_raters, name_judges
 from cineeval.study.calibration.cases import find_cases
 from cineeval.study.calibration.changes import find_changes
 from cineeval.study.calibration.folder import FORMAT, Folder
@@ -65,12 +65,12 @@ class Status(BaseModel):
 def monitor(path: Path, lang: Lang = "en") -> Status:
     folder = Folder.open(path)
     rulings = Ledger(folder).current()
-    rounds, warnings = [], []
+    rounds, warnings = [], list[str]()
     # By video, so that a clip which is in two rounds stands as the later one left it.
     standing: dict[str, tuple[str, Reference | None]] = {}
     for entry in folder.state.rounds:
         record = RoundRecord(folder, entry, rulings)
-        rounds.append(_round(record, lang))
+        rounds.append(_round(record, lang, warnings))
         warnings += record.warnings
         for item, result in record.items.items():
             total, basis = record.settled(item)
@@ -95,9 +95,11 @@ def monitor(path: Path, lang: Lang = "en") -> Status:
     )
 
 
-def _round(record: RoundRecord, lang: Lang) -> RoundStatus:
+def _round(record: RoundRecord, lang: Lang, warnings: list[str]) -> RoundStatus:
     people = compare_raters(record.ratings, {}, record.folder.rubric(), lang)
     dimensions = people.dimensions.items()
+    if any(pair.n < FEW_ITEMS for _, each in dimensions for pair in each.pairs):
+        warnings.append(f"{record.name}: some raters share fewer than {FEW_ITEMS} items, so kappa is rough")
     return RoundStatus(
         round=record.name,
         items=len(record.items),

@@ -32,6 +32,7 @@ class RoundRecord:
         for ruling in rulings:
             if ruling.round == entry.name:
                 self.ruled.setdefault(ruling.item, {}).update(exact({ruling.dimension: ruling.score}))
+        self.filled: list[Path] = []
         self.waiting: list[Path] = []  # sheets that nobody has filled in
         self.ratings = self._read_ratings()
 
@@ -67,14 +68,14 @@ class RoundRecord:
         return read_ratings(sheets, self.folder.rubric(), items=ItemNames(self.items.values()))
 
     def _read_ratings(self) -> Ratings:
-        filled = []
         for sheet in sorted((self.path / RATINGS_FOLDER).glob("*")):
             # An open workbook has a lock file beside it.
             if sheet.is_file() and not sheet.name.startswith((".", "~")) and sheet.suffix not in _NOT_RATINGS:
-                (filled if self.has_scores(sheet) else self.waiting).append(sheet)
-        self.filled = filled
-        self.waiting = [each for each in self.waiting if each.stem not in {sheet.stem for sheet in filled}]
-        return self.read(filled)
+                (self.filled if self.has_scores(sheet) else self.waiting).append(sheet)
+        self.waiting = [
+            each for each in self.waiting if each.stem not in {sheet.stem for sheet in self.filled}
+        ]
+        return self.read(self.filled)
 
 
 def latest_results(scans: Iterable[Batch]) -> dict[str, ItemResult]:

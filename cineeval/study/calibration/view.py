@@ -71,7 +71,8 @@ def change_section(changes: Changes, version: str, lang: Lang) -> Section:
 
 
 def status_sections(status: Status, rubric: Rubric, lang: Lang) -> list[Section]:
-    scans = [(each, scan) for each in status.rounds for scan in each.scans]
+    """Each round has its first scan and its latest."""
+    scans = [(each, scan) for each in status.rounds for scan in [each.scans[0], *each.scans[1:][-1:]]]
     labels = [f"{each.round} · v{scan.version}" for each, scan in scans]
     names = [each.round for each in status.rounds]
     rounds: Rows = [
