@@ -6,7 +6,14 @@ import click
 
 from cineeval.cli._estimate import DRY_RUN_FORMAT, print_estimate
 from cineeval.cli._evaluate_options import evaluate_options
-from cineeval.cli._output import EXIT_INCOMPLETE, EXIT_SHORT, json_option, print_json, print_warnings
+from cineeval.cli._output import (
+    EXIT_INCOMPLETE,
+    EXIT_INTERRUPTED,
+    EXIT_SHORT,
+    json_option,
+    print_json,
+    print_warnings,
+)
 from cineeval.cli.evaluate import SCORE_SLACK, refuse_check_without_judge
 from cineeval.evaluation.settings import Settings
 from cineeval.study.batch import DEFAULT_STALL_S
@@ -14,8 +21,6 @@ from cineeval.study.batch import DEFAULT_STALL_S
 if TYPE_CHECKING:
     from cineeval.study.batch.dry_run import BatchEstimate
     from cineeval.study.batch.summary import BatchSummary
-
-EXIT_INTERRUPTED = 130  # as a shell reports Ctrl-C
 
 
 @click.command("batch")

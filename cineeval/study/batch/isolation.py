@@ -4,6 +4,7 @@ The usual pools will not do: one dead worker fails all their jobs, a hung one ca
 outlive a killed parent, and a Dask worker, being a daemon, may not start one.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -15,7 +16,7 @@ from queue import SimpleQueue
 from typing import IO, Any, cast
 
 from cineeval.errors import CineevalError
-from cineeval.startup import ONE_THREAD_ENVIRONMENT
+from cineeval.startup import ONE_THREAD_ENVIRONMENT, start_quickly
 
 # Time is counted in ticks, not by the clock, so that a run that was suspended does not take all for hung.
 _TICK_S = 0.25
@@ -167,6 +168,7 @@ def report_progress(*_: object) -> None:
 def serve() -> None:
     """The worker's whole life. It ends with its parent, however that dies, even in the middle of a job."""
     global _results
+    start_quickly()
     _results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints stays out of the pipe
     jobs: SimpleQueue[Any] = SimpleQueue()
@@ -183,4 +185,5 @@ def serve() -> None:
             call = pickle.loads(jobs.get())
             report_progress()
             _send(_results, pickle.dumps(call(), pickle.HIGHEST_PROTOCOL))
+            gc.collect(0)  # few objects, so Python would wait long, but they may hold frames
     _kill_with_children(os.getpid())
