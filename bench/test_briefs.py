@@ -31,7 +31,8 @@ UNITS = {
 
 
 def cpu_seconds(unit, size_bytes):
-    text = "x " + unit * (size_bytes // len(unit.encode())) + " x"
+    copies = unit.encode() * (size_bytes // len(unit.encode()) + 1)
+    text = "x " + copies[:size_bytes].decode(errors="ignore") + " x"
     started = time.process_time()
     parse_brief(text)
     return time.process_time() - started

@@ -8,7 +8,7 @@ from typing import Any
 from cineeval.brief.model import Module
 from cineeval.brief.numbers import durations, shot_counts
 from cineeval.brief.sections import Zones
-from cineeval.brief.vocabulary import lead_in, scan, table, words
+from cineeval.brief.vocabulary import after_last, lead_in, scan, table, words
 
 _BLANK = "\ue000"  # stands in for each hidden character, so that positions hold
 _SENTENCE_CHARS = 240  # how far back a verb looks for its subject
@@ -148,8 +148,7 @@ def _terms(text: str, zones: Zones) -> Iterator[Cue]:
 def _is_about(topic: str, text: str, start: int, end: int) -> bool:
     """Whether the clause names `topic`, or is a bare order in a sentence that has named it."""
     sentence = sentence_start(text, start)
-    near = max(sentence, start - _TOPIC_CHARS)
-    clause = max([near, *(stop.end() for stop in words("topic_end").finditer(text, near, start))])
+    clause = after_last("topic_end", text, max(sentence, start - _TOPIC_CHARS), start)
     earliest = sentence if lead_in("bare_order", text, start, reach=40) else clause
     clause_end = words("topic_end").search(text, end, end + _TOPIC_CHARS)
     return bool(words(topic).search(text, earliest, clause_end.start() if clause_end else end + _TOPIC_CHARS))
@@ -226,8 +225,7 @@ def _camera_is_subject(text: str, verb: int, verb_end: int, labelled: bool, last
 
 
 def sentence_start(text: str, position: int) -> int:
-    earliest = max(0, position - _SENTENCE_CHARS)
-    return max([earliest, *(stop.end() for stop in words("sentence_end").finditer(text, earliest, position))])
+    return after_last("sentence_end", text, max(0, position - _SENTENCE_CHARS), position)
 
 
 def _clause_start(text: str, position: int) -> int:

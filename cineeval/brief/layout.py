@@ -11,7 +11,7 @@ from cineeval.brief.sections import module_named
 from cineeval.brief.vocabulary import fold, words
 
 _MAX_DEPTH = 12  # of nested JSON; real briefs stop at about 4
-_HEADER_CHARS = 300  # of a table's first line
+_HEADER_CHARS = 160  # a line of column names is shorter
 _CLOSING_TAG = re.compile(r"</(\w{1,30})>")
 _CELL_EDGE = re.compile(r"[|｜\t]")
 
@@ -75,8 +75,9 @@ def _commas_as_tabs(lines: list[str]) -> Iterator[str]:
     for line in lines:
         if columns and not line.strip(" ,;"):
             continue
-        start = line.strip()[:_HEADER_CHARS]
-        if not columns and (header := words("csv_header").fullmatch(fold(start))):
+        start = line.strip()
+        may_head = not columns and len(start) < _HEADER_CHARS
+        if may_head and (header := words("csv_header").fullmatch(fold(start))):
             delimiter = start[header.start("delimiter")]
             columns = line.count(delimiter) + 1
         is_row = columns and len(line) < csv.field_size_limit()

@@ -68,6 +68,17 @@ def lead_in(name: str, text: str, position: int, reach: int = 90) -> re.Match[st
     return pattern("{" + name + r"}\Z").search(text, max(0, position - reach), position)
 
 
+def after_last(name: str, text: str, earliest: int, position: int) -> int:
+    """Where the last `name` of `words.toml` before `position` ends, or else `earliest`."""
+    found = _up_to_last(name).match(text, earliest, position)
+    return found.end() if found else earliest
+
+
+@cache
+def _up_to_last(name: str) -> re.Pattern[str]:
+    return re.compile(r"(?s:.*)" + words(name).pattern, re.MULTILINE)
+
+
 def scan(sources: Iterable[str], text: str) -> Iterator[re.Match[str]]:
     """What `pattern(*sources).finditer(text)` finds, trying each wording only near its stems."""
     holds = text.__contains__
