@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cineeval.measure.analysis import Analysis
-from cineeval.measure.spool import StillSpool
+from cineeval.measure.spool import Spool
 from cineeval.measure.timeline import Timeline
 from cineeval.media.orientation import Area
 from cineeval.media.source import Source
@@ -21,7 +21,7 @@ class Measured:
     analysis: Analysis
     source: Source
     timeline: Timeline
-    spool: StillSpool
+    spool: Spool
     spool_side_px: int | None
     threads: int
 
@@ -53,7 +53,7 @@ class Measured:
         """Stills in time order, each once. Those that the pass did not keep at this size cost decoding."""
         wanted = sorted({int(frame) for frame in frames if 0 <= frame < len(self.timeline)})
         from_spool = side_px == self.spool_side_px and region is None
-        jpegs = {frame: jpeg for frame in wanted if from_spool and (jpeg := self.spool.get(frame))}
+        jpegs = {frame: self.spool[frame] for frame in wanted if from_spool and frame in self.spool}
         source = self.source
         if len(self.timeline) != len(source.times_s):
             # Frames were lost, so only counting from the start numbers them as the pass did.

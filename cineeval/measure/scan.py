@@ -1,7 +1,7 @@
 """The one decoding pass: a file in, a timeline out, the same for any number of workers."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice, pairwise
@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cineeval.measure.bars import Bars, bars_of, guess_bars
+from cineeval.measure.effort import rough_cost_s
 from cineeval.measure.joiner import Joiner
 from cineeval.measure.lanes import Lanes
 from cineeval.measure.scanner import Part, Scanner, ScanSettings
-from cineeval.measure.spool import StillSpool
+from cineeval.measure.spool import Spool
 from cineeval.measure.timeline import Timeline
 from cineeval.media.decoder import Decoder, UnreliableSpanError, open_decoder
 from cineeval.media.planes import Frame
@@ -23,8 +24,9 @@ from cineeval.media.stills import StillFormat
 
 Progress = Callable[[int, int], None]  # frames done, and frames in all
 
-# A long span is measured in parts of this many frames, so that progress shows and stills reach the disk.
+# A long span is measured in parts of this many frames, so that its rows and stills reach the disk.
 PART_FRAMES = 512
+PROGRESS_FRAMES = 24
 # A few codecs pack two frames in a packet.
 MAX_FRAMES_PER_PACKET = 2
 
@@ -48,7 +50,7 @@ def scan(
     *,
     threads: int,
     still_side_px: int | None,
-    spool: StillSpool,
+    spool: Spool,
     on_progress: Progress,
 ) -> Scan:
     """Measure every frame: by spans in `lanes` or, without them, in one sequence."""
@@ -56,72 +58,84 @@ def scan(
         StillFormat(source.width, source.height, source.orientation, still_side_px) if still_side_px else None
     )
     settings = ScanSettings(source.width, source.height, source.orientation, guess_bars(source), stills)
-    run = partial(_scan_once, source, lanes, threads, spool, on_progress)
-    result = run(settings)
-    # Rare: the few frames behind the guess were dark, or unlike the rest.
+    result = _Pass(source, settings, spool, on_progress).run(lanes, threads)
     bars = bars_of(result.timeline.looks.margins)
-    return result if bars.agrees_with(settings.bars) else run(replace(settings, bars=bars))
-
-
-def _scan_once(
-    source: Source,
-    lanes: Lanes | None,
-    threads: int,
-    spool: StillSpool,
-    on_progress: Progress,
-    settings: ScanSettings,
-) -> Scan:
-    scanner = Scanner(settings)
-    promised = len(source.times_s)
-    capacity = MAX_FRAMES_PER_PACKET * promised
-    usual_step_s = source.duration_s / promised
-    # Sampling follows the times that the packets promise, with a frame before and room for more after.
-    clock_s = np.concatenate(
-        [[-1], source.times_s, source.duration_s + usual_step_s * np.arange(capacity - promised)]
-    )
-    spans = source.spans()
-
-    def gather(parts: Iterable[Part], decoder: Decoder) -> Scan:
-        spool.clear()
-        joiner = Joiner(scanner, capacity, spool)
-        for part in parts:
-            joiner.add(part)
-            on_progress(min(joiner.frame_count, promised), promised)
-        pts, frames, flows, looks = joiner.join()
-        return Scan(
-            Timeline(_times_of(source, pts), frames, flows, looks), settings.bars, decoder.bad_packets
-        )
-
-    if lanes and spans:
-        # The longest first, so that no worker is left with a long one at the end.
-        spans_by_cost = sorted(
-            spans, key=lambda span: -(len(span.pts) / promised + span.size_bytes / source.size_bytes)
-        )
-        jobs = [_Job(span, clock_s[span.first_frame : span.end_frame + 1]) for span in spans_by_cost]
-        # Calls every kernel, so that on the first run they are compiled once, and not by every worker.
-        scanner.scan([source.first_frame] * 2, 0, np.arange(3.0))
-        try:
-            with open_decoder(source.path, source.stream_index, threads=threads) as decoder:
-                here = partial(_scan_span, decoder, scanner)
-                elsewhere = partial(_scan_span_in_worker, source.path, source.stream_index, threads, settings)
-                return gather((part for parts in lanes.map(jobs, here, elsewhere) for part in parts), decoder)
-        except UnreliableSpanError:
-            pass
-
-    starts = [*(span.first_frame for span in spans or ()), capacity] if spans else [0, capacity]
-
-    def in_sequence(decoder: Decoder) -> Iterator[Part]:
-        frames = decoder.sequence()
-        for first, end in pairwise(starts):
-            yield from _scan_parts(scanner, frames, first, clock_s[first : end + 1])
-
-    with open_decoder(source.path, source.stream_index, threads=threads) as decoder:
-        result = gather(in_sequence(decoder), decoder)
-    if threads == 1 or not (result.bad_packets or len(result.timeline) != promised):
+    if bars.agrees_with(settings.bars):
         return result
-    # Threads conceal damage differently from run to run, and can drop the frames round it.
-    with open_decoder(source.path, source.stream_index) as decoder:
-        return gather(in_sequence(decoder), decoder)
+    # Rare: the few frames behind the guess were dark, or unlike the rest.
+    del result
+    return _Pass(source, replace(settings, bars=bars), spool, on_progress).run(lanes, threads)
+
+
+class _Pass:
+    def __init__(self, source: Source, settings: ScanSettings, stills: Spool, on_progress: Progress) -> None:
+        self._source, self._settings, self._stills, self._on_progress = source, settings, stills, on_progress
+        self._scanner = Scanner(settings)
+        self._joiner = Joiner(self._scanner, stills)
+        self._spans = source.spans()
+        self._promised = len(source.times_s)
+        # Sampling follows the times that the packets promise, with a frame before and room for more after.
+        spare = np.arange((MAX_FRAMES_PER_PACKET - 1) * self._promised) * (source.duration_s / self._promised)
+        self._clock_s = np.concatenate([[-1], source.times_s, source.duration_s + spare])
+
+    def run(self, lanes: Lanes | None, threads: int) -> Scan:
+        with closing(self._joiner):
+            bad_packets = self._decode(lanes, threads)
+            pts, frames, flows, looks = self._joiner.join()
+        timeline = Timeline(_times_of(self._source, pts), frames, flows, looks)
+        return Scan(timeline, self._settings.bars, bad_packets)
+
+    def _decode(self, lanes: Lanes | None, threads: int) -> int:
+        """Fill the joiner, and return the number of bad packets."""
+        if lanes and self._spans:
+            with suppress(UnreliableSpanError):
+                return self._by_spans(lanes, threads)
+        bad_packets = self._in_sequence(threads)
+        if threads > 1 and (bad_packets or self._joiner.frame_count != self._promised):
+            # Threads conceal damage differently from run to run, and can drop the frames round it.
+            return self._in_sequence(1)
+        return bad_packets
+
+    def _by_spans(self, lanes: Lanes, threads: int) -> int:
+        source = self._source
+        # The longest first, so that no worker is left with a long one at the end.
+        by_cost = sorted(self._spans, key=lambda span: -rough_cost_s(source, len(span.pts), span.size_bytes))
+        jobs = [_Job(span, self._clock_s[span.first_frame : span.end_frame + 1]) for span in by_cost]
+        # Calls every kernel, so that on the first run they are compiled once, and not by every worker.
+        self._scanner.scan([source.first_frame] * 2, 0, np.arange(3.0))
+        elsewhere = partial(_scan_span_in_worker, source.path, source.stream_index, threads, self._settings)
+        self._start_afresh()
+        with open_decoder(source.path, source.stream_index, threads=threads) as decoder:
+            for parts in lanes.map(jobs, partial(_scan_span, decoder, self._scanner), elsewhere):
+                for part in parts:
+                    self._joiner.add(part)
+                self._report(self._joiner.frame_count)
+            return decoder.bad_packets
+
+    def _in_sequence(self, threads: int) -> int:
+        # Parts start where spans do, so that the rows are those which workers would give.
+        starts = [0, *(span.first_frame for span in self._spans[1:]), len(self._clock_s) - 1]
+        self._start_afresh()
+        with open_decoder(self._source.path, self._source.stream_index, threads=threads) as decoder:
+            frames = self._reported(decoder.sequence())
+            for first, end in pairwise(starts):
+                for part in _scan_parts(self._scanner, frames, first, self._clock_s[first : end + 1]):
+                    self._joiner.add(part)
+            self._report(self._joiner.frame_count)
+            return decoder.bad_packets
+
+    def _start_afresh(self) -> None:
+        self._stills.clear()
+        self._joiner.close()
+
+    def _reported(self, frames: Iterator[Frame]) -> Iterator[Frame]:
+        for done, frame in enumerate(frames):
+            if done % PROGRESS_FRAMES == 0:
+                self._report(done)
+            yield frame
+
+    def _report(self, done: int) -> None:
+        self._on_progress(min(done, self._promised), self._promised)
 
 
 def _scan_parts(

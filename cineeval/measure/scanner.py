@@ -111,7 +111,7 @@ class Scanner:
         self._laplacian_scratch = np.empty((2, self._detail.shape[1]), np.int32)
         self._grey_counts = np.empty(256, np.int32)
 
-    def empty_rows(self, count: int) -> Frames:
+    def _empty_rows(self, count: int) -> Frames:
         height, width = self._thumbnail_shape
         return Frames(
             luma=np.zeros((count, height, width), np.uint8),
@@ -131,7 +131,7 @@ class Scanner:
 
         `times_s` holds the time of the frame before the first, then one for each frame to come.
         """
-        rows = self.empty_rows(len(times_s) - 1)
+        rows = self._empty_rows(len(times_s) - 1)
         is_flow_due, is_look_due = _ticks(times_s, FLOWS_PER_S), _ticks(times_s, LOOKS_PER_S)
         pts: list[int] = []
         flows: dict[int, NDArray[np.float16]] = {}

@@ -1,29 +1,45 @@
-"""Stills from the pass, kept on disk until it is known which are wanted."""
+"""What the pass leaves behind, kept out of memory until it is wanted."""
 
 import os
 import tempfile
+from contextlib import suppress
 from typing import IO
 
+from cineeval.errors import InputError
 
-class StillSpool:
+# Enough that a short clip needs no disk.
+_IN_MEMORY_BYTES = 8 * 2**20
+
+
+class Spool:
+    """Bytes under the number of a frame."""
+
     def __init__(self) -> None:
         self._file: IO[bytes] | None = None
         self._places: dict[int, tuple[int, int]] = {}
 
-    def add(self, jpegs: dict[int, bytes]) -> None:
-        for frame, jpeg in jpegs.items():
-            self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115 - closed by `clear`
-            self._places[frame] = (self._file.seek(0, os.SEEK_END), len(jpeg))
-            self._file.write(jpeg)
+    def add(self, frame: int, content: bytes) -> None:
+        self._file = self._file or tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115 - see `clear`
+        try:
+            self._places[frame] = (self._file.seek(0, os.SEEK_END), len(content))
+            self._file.write(content)
+            self._file.flush()
+        except OSError as error:
+            raise InputError(
+                f"the temporary folder cannot be written ({error.strerror}): set TMPDIR to one with room"
+            ) from error
 
-    def get(self, frame: int) -> bytes | None:
-        if self._file is None or frame not in self._places:
-            return None
+    def __contains__(self, frame: int) -> bool:
+        return frame in self._places
+
+    def __getitem__(self, frame: int) -> bytes:
         offset, size = self._places[frame]
+        assert self._file
         self._file.seek(offset)
         return self._file.read(size)
 
     def clear(self) -> None:
         if self._file:
-            self._file.close()
+            with suppress(OSError):  # closing tries once more to write what would not fit
+                self._file.close()
         self._file, self._places = None, {}

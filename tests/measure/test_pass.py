@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from bench import plain
 from bench.clips import camera_path, film, scene, write_clip
 from cineeval.measure import lanes, pipeline, scan
+from cineeval.measure.effort import lane_count
 from cineeval.measure.pipeline import measure
 from cineeval.media.source import MIN_SPAN_FRAMES, Source, probe, split_at_keyframes
 from cineeval.media.stills import read_stills
@@ -112,7 +113,7 @@ def test_workers_start_only_where_they_pay(clip, seconds, keyframes, cores, coun
     spans = split_at_keyframes(pts, pts, np.ones_like(pts), pts % (len(pts) // keyframes) == 0)
     hd = {"width": 1920, "height": 1080, "size_bytes": 750_000 * seconds}
     source = replace(probe(clip), times_s=pts / 24, keyframes=spans, **hd)
-    assert pipeline._lane_count(source, cores, chosen=False) == count
+    assert lane_count(source, cores, chosen=False) == count
 
 
 def test_correlations_from_picked_pixels_are_close_to_f1_on_whole_frames(clip):
