@@ -103,7 +103,7 @@ def light(given):
 
 
 def palette(given):
-    pixels = sample_pixels(given.rgb[None])
+    pixels = sample_pixels(given.rgb[None], np.arange(1))
     return lambda: palette_of(pixels), lambda: plain.palette(pixels.T.copy())
 
 

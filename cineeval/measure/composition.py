@@ -3,16 +3,16 @@
 import numpy as np
 
 from cineeval.measure.analysis import Composition
-from cineeval.measure.timeline import Bytes
+from cineeval.measure.timeline import Bytes, Indices, Timeline
 
 # Composition changes slowly, so this many frames stand for any shot.
 MAX_FRAMES = 16
 
 
-def composition_of(luma: Bytes, pixels: Bytes) -> Composition:
-    """From thumbnails and the rows of `Looks.pixels` of the same frames."""
-    every = slice(None, None, -(-len(luma) // MAX_FRAMES))
-    return Composition(symmetry=round(_symmetry(luma[every]), 4), balance=round(_balance(pixels[every]), 4))
+def composition_of(timeline: Timeline, looks: Indices) -> Composition:
+    few = looks[:: -(-len(looks) // MAX_FRAMES)]
+    luma, pixels = timeline.frames.luma[timeline.looks.frame[few]], timeline.looks.pixels[few]
+    return Composition(symmetry=round(_symmetry(luma), 4), balance=round(_balance(pixels), 4))
 
 
 def _symmetry(luma: Bytes) -> float:

@@ -86,7 +86,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | ONE_THREAD_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-            start_new_session=True,  # Ctrl-C is for the parent to act on
+            process_group=0,  # Ctrl-C is for the parent to act on
         )
         self._calls = cast(IO[bytes], self._process.stdin)
         self.is_sound = True

@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 
 from cineeval.measure.analysis import Swatch
-from cineeval.measure.timeline import Bytes, Floats
+from cineeval.measure.timeline import Bytes, Floats, Indices
 from cineeval_kernels.histogram import hue_saturation
 from cineeval_kernels.kmeans import refine_clusters
 
@@ -21,16 +21,16 @@ HUE_REACH = 3
 _HUES = 180
 
 
-def sample_pixels(pixels: Bytes) -> Bytes:
-    """Three flat planes of pixels spread evenly over rows of `Looks.pixels`."""
-    looks, _, rows, columns = pixels.shape
-    count = looks * rows * columns
-    picks = np.arange(count)
+def sample_pixels(pixels: Bytes, looks: Indices) -> Bytes:
+    """Three flat planes of pixels spread evenly over the given rows of `Looks.pixels`."""
+    _, _, rows, columns = pixels.shape
+    count = len(looks) * rows * columns
+    picks = np.arange(min(count, MAX_PIXELS))
     if count > MAX_PIXELS:
         # Steps of the golden ratio never fall into step with rows or frames.
-        picks = (np.arange(MAX_PIXELS) * (5**0.5 - 1) / 2 % 1 * count).astype(np.int64)
+        picks = (picks * (5**0.5 - 1) / 2 % 1 * count).astype(np.int64)
     look, place = np.divmod(picks, rows * columns)
-    return np.ascontiguousarray(pixels.reshape(looks, 3, -1)[look, :, place].T)
+    return np.ascontiguousarray(pixels.reshape(len(pixels), 3, -1)[looks[look], :, place].T)
 
 
 def palette_of(rgb: Bytes) -> list[Swatch]:

@@ -86,11 +86,10 @@ def _shot(timeline: Timeline, take: Take, looks: Indices, key_look: int) -> Shot
 
 def _picture(timeline: Timeline, looks: Indices) -> dict[str, Any]:
     """The fields that a shot and the whole video both take from their looks."""
-    pixels = timeline.looks.pixels[looks]
-    rgb = sample_pixels(pixels)
+    rgb = sample_pixels(timeline.looks.pixels, looks)
     return {
         "light": light_of(timeline.looks.light[looks]),
         "palette": palette_of(rgb),
         "dominant_hue": dominant_hue_of(rgb),
-        "composition": composition_of(timeline.frames.luma[timeline.looks.frame[looks]], pixels),
+        "composition": composition_of(timeline, looks),
     }

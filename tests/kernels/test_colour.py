@@ -89,7 +89,7 @@ def test_the_palette_fits_the_picture_within_a_fifth_of_opencvs_best_of_three(pi
     def rms_error(colours):
         return np.sqrt(np.square(pixels - colours).sum(axis=2).min(axis=1).mean())
 
-    ours = palette_of(sample_pixels(picture.rgb_planes(64)[None]))
+    ours = palette_of(sample_pixels(picture.rgb_planes(64)[None], np.arange(1)))
     twin = plain.palette(picture.bgr(64))
     assert rms_error([swatch.rgb for swatch in ours]) < 1.2 * rms_error([swatch["rgb"] for swatch in twin])
     assert sum(swatch.weight for swatch in ours) == pytest.approx(1, abs=1e-3)
