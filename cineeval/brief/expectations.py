@@ -58,7 +58,7 @@ def _placed(cues: list[Cue], entries: list[Entry]) -> defaultdict[int | None, li
         entry = entries[index] if index >= 0 and cue.start < entries[index].end else None
         if entry and entry.form == "prose" and (cue.field in _OF_THE_FILM or cue.every_shot):
             entry = None  # prose does not set its shots apart from what it says of them all
-        placed[entry and entry.number].append(cue)
+        placed[entry.number if entry else None].append(cue)
     return placed
 
 
