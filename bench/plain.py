@@ -219,7 +219,7 @@ def loudness(samples: Floats) -> dict[str, float]:
 def read_sound(path: str | Path) -> Floats:
     """The track as 16 kHz mono; empty if there is none."""
     pieces = [np.zeros(0, np.float32)]
-    with av.open(str(path), metadata_errors="replace") as container:
+    with av.open(str(path)) as container:
         resampler = av.AudioResampler("s16", "mono", SAMPLE_RATE)
         for packet in container.demux(audio=0) if container.streams.audio else []:
             try:

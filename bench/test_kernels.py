@@ -36,7 +36,7 @@ def given(video):
     """Frames from a quarter of the way in, and the first of them in each form that a kernel takes."""
     cv2.setNumThreads(1)
     first = max(0, min(len(probe(video).times_s) // 4, 400) - FRAMES)
-    with av.open(str(video), metadata_errors="replace") as container:
+    with av.open(str(video)) as container:
         frames = list(islice(container.decode(video=0), first, first + FRAMES))
     planes, bgr = planes_of(frames[0]), frames[0].to_ndarray(width=128, height=72, format="bgr24")
     thumbnails = [frame.to_ndarray(width=64, height=36, format="gray").copy() for frame in frames[:2]]

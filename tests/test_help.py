@@ -14,7 +14,10 @@ def test_help_has_an_example_whose_options_exist(name):
     text = run(name, "--help").stdout
     lines = text.partition("Example")[2].replace("\\\n", " ").splitlines()
     examples = [shlex.split(line) for line in lines if line.strip().startswith(f"cineeval {name}")]
-    assert examples and "--json" in text
-    parser = main.get_command(CONTEXT, name).make_parser(CONTEXT)
+    assert examples
     for words in examples:
-        parser.parse_args(words[2:])  # raises on an option that is unknown or lacks its value
+        command, arguments = main, words[1:]
+        while isinstance(command, click.Group):
+            command = command.get_command(CONTEXT, arguments.pop(0))
+        # Raises on an option that is unknown or lacks its value.
+        command.make_parser(CONTEXT).parse_args([*arguments, "--json"])

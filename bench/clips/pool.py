@@ -79,7 +79,7 @@ def real_shots(folder: str | Path, size: tuple[int, int] = SIZE) -> list[PoolSho
 
 def read_frames(path: str | Path) -> Iterator[tuple[float, Image]]:
     """Each frame's timestamp in seconds and its RGB pixels, as stored."""
-    with av.open(str(path), metadata_errors="replace") as container:
+    with av.open(str(path)) as container:
         converter = av.video.reformatter.VideoReformatter()
         for frame in container.decode(video=0):
             yield frame.time, converter.reformat(frame, format="rgb24", threads=1).to_ndarray()

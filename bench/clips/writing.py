@@ -51,9 +51,9 @@ def write_clip(
     quality = {} if bit_rate else {"crf": str(crf)}
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, rate, options=_FAST.get(codec, {}) | quality | (options or {}))
-        stream.height, stream.width = first.shape[:2]
-        stream.pix_fmt = pix_fmt
         encoder = stream.codec_context
+        encoder.height, encoder.width = first.shape[:2]
+        encoder.pix_fmt = pix_fmt
         encoder.time_base = stream.time_base = tick
         encoder.thread_count = 1
         matrix = "ITU709" if min(first.shape[:2]) >= _HD_LINES else "ITU601"

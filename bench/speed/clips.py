@@ -74,7 +74,7 @@ def repeated(video: Path, times: int) -> Path:
     """The video's packets over and over, with no encoding."""
 
     def write(path: Path) -> None:
-        with av.open(str(video), metadata_errors="replace") as first, av.open(str(path), "w") as out:
+        with av.open(str(video)) as first, av.open(str(path), "w") as out:
             streams = [first.streams.video[0], *first.streams.audio[:1]]
             copies = {stream.index: out.add_stream_from_template(stream) for stream in streams}
             shown = [packet for packet in first.demux(streams[0]) if packet.size]
@@ -82,7 +82,7 @@ def repeated(video: Path, times: int) -> Path:
             length_s = ticks * streams[0].time_base
             last_dts = {}
             for turn in range(times):
-                with av.open(str(video), metadata_errors="replace") as source:
+                with av.open(str(video)) as source:
                     for packet in source.demux(*(source.streams[index] for index in copies)):
                         if packet.dts is None:
                             continue
@@ -107,7 +107,7 @@ def _real_frames(folder: Path, size: tuple[int, int]) -> Iterator[Image]:
 
 
 def _is_usable(path: Path) -> bool:
-    with av.open(str(path), metadata_errors="replace") as container:
+    with av.open(str(path)) as container:
         if not container.streams.video:
             return False
         frame = next(container.decode(video=0))

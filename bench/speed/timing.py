@@ -23,7 +23,7 @@ sys.exit(any(failed))
 """
 _DECODE = """\
 import av, sys
-with av.open(sys.argv[1], metadata_errors="replace") as container:
+with av.open(sys.argv[1]) as container:
     stream = container.streams.video[0]
     stream.thread_type, stream.thread_count = "AUTO", int(sys.argv[2])
     for frame in container.decode(stream):

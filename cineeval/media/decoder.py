@@ -24,7 +24,7 @@ class Decoder:
         self._stream = cast(VideoStream, container.streams[stream_index])
         self._stream.codec_context.options = dict(DECODER_OPTIONS)
         self._stream.codec_context.thread_count = threads
-        self._stream.thread_type = "AUTO"
+        self._stream.codec_context.thread_type = "AUTO"
         self._at_start = True
         self.bad_packets = 0
 

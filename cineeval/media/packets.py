@@ -31,17 +31,20 @@ class Packets:
     durations: NDArray[np.int64]
     sizes: NDArray[np.int64]
     is_keyframe: NDArray[np.bool_]
+    is_trimmed: bool  # an edit list hides some packets
     first_frame: av.VideoFrame
     last_of_any_stream: "av.Packet[Any]"
 
 
 def list_packets(container: InputContainer, stream: VideoStream, path: Path) -> Packets:
-    rows, index = array("q"), stream.index
+    rows, index, is_trimmed = array("q"), stream.index, False
     decoded: list[av.VideoFrame] = []
     for packet in readable_packets(container, stream, *container.streams.audio):
         if packet.stream_index != index:
             continue
-        if not packet.is_discard:
+        if packet.is_discard:
+            is_trimmed = True
+        else:
             rows.extend(NO_TIMESTAMP if stamp is None else stamp for stamp in (packet.pts, packet.dts))
             rows.extend((packet.duration or 0, packet.size, packet.is_keyframe))
             if len(rows) > _COLUMNS * MAX_FRAMES:
@@ -55,7 +58,7 @@ def list_packets(container: InputContainer, stream: VideoStream, path: Path) -> 
     if not decoded or not rows:
         raise InputError(f"{path}: no frame can be decoded (damaged, encrypted, or over 8192x8192 pixels)")
     pts, dts, durations, sizes, is_keyframe = np.array(rows, np.int64).reshape(-1, _COLUMNS).T
-    return Packets(pts, dts, durations, sizes, is_keyframe.astype(bool), decoded[0], packet)
+    return Packets(pts, dts, durations, sizes, is_keyframe.astype(bool), is_trimmed, decoded[0], packet)
 
 
 def readable_packets(container: InputContainer, *streams: Stream) -> Iterator["av.Packet[Any]"]:

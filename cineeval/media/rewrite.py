@@ -100,11 +100,11 @@ def _picture_packets(
         pts = 0
         for picture, duration in zip(pictures, ticks, strict=True):
             if not pts:
-                stream.height, stream.width = (max(2, side - side % 2) for side in picture.shape[:2])
+                encoder.height, encoder.width = (max(2, side - side % 2) for side in picture.shape[:2])
             frame = reformatter.reformat(
                 av.VideoFrame.from_ndarray(picture, "rgb24"),
-                stream.width,
-                stream.height,
+                encoder.width,
+                encoder.height,
                 "yuv420p",
                 dst_colorspace=Colorspace.ITU709,
                 threads=1,

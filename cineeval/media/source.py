@@ -90,6 +90,9 @@ def probe(path: str | Path) -> Source:
         times_s = frame_times(pts, time_base, usual_step_s, shuffled=ordered or is_avi)
         last_step_s = float(int(packets.durations[np.argmax(pts)]) * time_base) or usual_step_s
         duration_s = float(times_s[-1]) + last_step_s
+        edit_end_s = float((stream.duration or 0) * time_base)
+        if packets.is_trimmed and times_s[-1] < edit_end_s < duration_s - last_step_s / 2:
+            duration_s = edit_end_s  # FFmpeg 9 stretches the last shown frame over those that are hidden
         if duration_s > MAX_DURATION_S:
             raise InputError(f"{path}: is longer than the limit of {MAX_DURATION_S // 3600} hours")
         orientation = Orientation.of(first)

@@ -14,8 +14,9 @@ def write_video(path: Path, frames: Sequence[NDArray[np.uint8]], fps: int) -> No
     """RGB frames as MPEG-4 Part 2, which every build of FFmpeg can encode."""
     with av.open(str(path), "w") as container:
         stream = container.add_stream("mpeg4", fps)
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.bit_rate = _BITS_PER_PIXEL * stream.height * stream.width * fps
+        encoder = stream.codec_context
+        encoder.height, encoder.width = frames[0].shape[:2]
+        encoder.bit_rate = _BITS_PER_PIXEL * encoder.height * encoder.width * fps
         for rgb in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(rgb), "rgb24")))
         container.mux(stream.encode())

@@ -58,12 +58,12 @@ def store(
         av.open(file, "w", format=container_format, options=container_options or {}) as container,
     ):
         stream = container.add_stream(codec, FPS, options=_OPTIONS.get(codec, {}) | (options or {}))
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = pix_fmt
         encoder = stream.codec_context
+        encoder.height, encoder.width = frames[0].shape[:2]
+        encoder.pix_fmt = pix_fmt
         encoder.thread_count = 1
         if codec not in _OPTIONS:
-            encoder.bit_rate = _BITS_PER_PIXEL * stream.width * stream.height * FPS
+            encoder.bit_rate = _BITS_PER_PIXEL * encoder.width * encoder.height * FPS
         conversion = {"dst_colorspace": _MATRIX_NAMES[matrix], "dst_color_range": 1 + full_range}
         if pix_fmt.startswith("yuv"):
             encoder.colorspace, encoder.color_range = (matrix, 1 + full_range) if tagged else (UNTAGGED, 0)
