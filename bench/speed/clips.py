@@ -77,24 +77,22 @@ def repeated(video: Path, times: int) -> Path:
         with av.open(str(video)) as first, av.open(str(path), "w") as out:
             streams = [first.streams.video[0], *first.streams.audio[:1]]
             copies = {stream.index: out.add_stream_from_template(stream) for stream in streams}
-            shown = [packet for packet in first.demux(streams[0]) if packet.size]
-            ticks = max(p.pts + p.duration for p in shown) - min(p.pts for p in shown)
-            length_s = ticks * streams[0].time_base
-            last_dts = {}
+            length_s, last_dts = probe(video).duration_s, {}
             for turn in range(times):
-                with av.open(str(video)) as source:
+                with av.open(str(video), metadata_errors="replace") as source:
                     for packet in source.demux(*(source.streams[index] for index in copies)):
-                        if packet.dts is None:
+                        if not packet.size:
                             continue
                         index, shift = packet.stream.index, round(turn * length_s / packet.time_base)
-                        packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
+                        stamps = packet.pts, packet.dts
+                        packet.pts, packet.dts = (None if each is None else each + shift for each in stamps)
                         # Sound runs a packet or two past the picture, into the next turn.
-                        if packet.dts > last_dts.get(index, -np.inf):
-                            last_dts[index], packet.stream = packet.dts, copies[index]
+                        if packet.dts is None or packet.dts > last_dts.get(index, -np.inf):
+                            last_dts[index], packet.stream = packet.dts or -np.inf, copies[index]
                             out.mux(packet)
 
     status = video.stat()
-    return _kept((video.resolve(), status.st_size, status.st_mtime_ns, times), write)
+    return _kept((video.resolve(), status.st_size, status.st_mtime_ns, times), write, video.suffix)
 
 
 def _real_frames(folder: Path, size: tuple[int, int]) -> Iterator[Image]:
@@ -132,12 +130,12 @@ def _sound(seconds: float, rate_hz: int = 48000) -> np.ndarray:
     return hiss + 0.2 * np.sin(2 * np.pi * 220 * times_s) * np.sin(times_s) ** 2
 
 
-def _kept(identity: object, write: Callable[[Path], None]) -> Path:
+def _kept(identity: object, write: Callable[[Path], None], suffix: str = ".mp4") -> Path:
     folder = Path(os.environ.get("CINEEVAL_BENCH_CACHE") or user_cache_path("cineeval-bench")) / "speed"
     folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"{hashlib.sha256(repr((RECIPE, identity)).encode()).hexdigest()[:20]}.mp4"
+    path = folder / f"{hashlib.sha256(repr((RECIPE, identity)).encode()).hexdigest()[:20]}{suffix}"
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            write(draft := path.with_suffix(".draft.mp4"))
+            write(draft := path.with_suffix(f".draft{suffix}"))
             draft.replace(path)
     return path

@@ -89,9 +89,12 @@ def short(clips: Clips, rounds: int = 9) -> Row:
 
 
 def opencv(clips: Clips, rounds: int = 3) -> Row:
-    runs = in_turn(rounds, analyze=analyze(clips.trailer()), plain=plain(clips.trailer()))
-    figure = Figure("Speed, against F1-F11 in plain OpenCV", _ratio(runs, "plain", "analyze"), "x", 15, True)
-    return Row("trailer", [figure], runs)
+    video = clips.trailer()
+    runs = in_turn(rounds, analyze=analyze(video), plain=plain(video), decode=decode(video))
+    what = (
+        f"Speed, against F1-F11 in plain OpenCV (bare decoding gets {_ratio(runs, 'plain', 'decode'):.1f}x)"
+    )
+    return Row("trailer", [Figure(what, _ratio(runs, "plain", "analyze"), "x", 15, at_least=True)], runs)
 
 
 def evaluate(clips: Clips, rounds: int = 3) -> Row:
@@ -132,7 +135,7 @@ def workers(clips: Clips, rounds: int = 3) -> Row:
         for each in runs
     )
     what = "Speed-up of two workers less start-up, against that of two bare decoders"
-    return Row("minute", [Figure(what, 100 * share, "%", 90, True)], runs)
+    return Row("minute", [Figure(what, 100 * share, "%", 90, at_least=True)], runs)
 
 
 def length(clips: Clips, rounds: int = 1) -> Row:

@@ -66,12 +66,14 @@ class Joiner:
         return pts, frames, flows, looks
 
 
-def _columns(table: Table) -> dict[str, NDArray[Any]]:
+def _columns(table: Frames | Flows | Looks) -> dict[str, NDArray[Any]]:
     return {each.name: getattr(table, each.name) for each in fields(table) if each.name not in _NOT_COLUMNS}
 
 
 def _room_for(count: int, like: Table) -> Table:
-    empty = {name: np.empty((count, *rows.shape[1:]), rows.dtype) for name, rows in _columns(like).items()}
+    empty: dict[str, Any] = {}
+    for name, rows in _columns(like).items():
+        empty[name] = np.empty((count, *rows.shape[1:]), rows.dtype)
     return replace(like, **empty)
 
 
