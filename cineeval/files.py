@@ -43,15 +43,15 @@ def write_atomically(path: Path, content: str | bytes | Iterable[bytes]) -> None
     try:
         # Renaming over /dev/stdout or a pipe would replace it. A folder fails here, as it should.
         if path.exists() and (not path.is_file() or path.parent.as_posix() in ("/dev", "/dev/fd")):
-            path.write_bytes(data)
+            path.write_bytes(data if isinstance(data, bytes) else b"".join(data))
             return
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            if isinstance(content, str | bytes):
+            if isinstance(data, bytes):
                 draft.write_bytes(data)
             else:
                 with draft.open("wb") as file:
-                    file.writelines(content)
+                    file.writelines(data)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

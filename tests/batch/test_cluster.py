@@ -1,13 +1,19 @@
 """A real scheduler and two worker processes on 127.0.0.1, started as the manual says."""
 
+import asyncio
 import json
+import os
+import pickle
 import socket
 import sys
+import time
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 
 import cineeval
+from cineeval.study.batch.isolation import WorkerLost
 
 pytest.importorskip("distributed")
 
@@ -50,6 +56,21 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(fill, tmp_path, s
     assert server.calls == needed and server.most_in_flight <= 3
     (survivor,) = set(workers) - set(killed)
     assert survivor.children() == []
+
+
+def test_a_crash_or_hang_on_a_cluster_costs_one_job_and_no_dask_worker(cluster):
+    from cineeval.study.batch.cluster import cluster_pool
+
+    worker = cluster.add_worker()
+
+    async def run_jobs():
+        async with cluster_pool(cluster.address, stall_s=0.5) as pool:
+            for call, message in [(partial(os._exit, 1), "crashed"), (partial(time.sleep, 600), "hung")]:
+                with pytest.raises(WorkerLost, match=message):
+                    await pool.run(pickle.dumps(call))
+            return pickle.loads(await pool.run(pickle.dumps(os.getppid)))
+
+    assert asyncio.run(run_jobs()) == worker.pid
 
 
 def test_a_run_that_loses_its_scheduler_stops_and_can_be_finished_here(fill, tmp_path, cluster, monkeypatch):

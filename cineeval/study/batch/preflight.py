@@ -106,7 +106,8 @@ class _Checker:
         self._places: dict[str, str] = {}  # by id
         self._method = [method_of(rubric, settings).model_dump(), settings.lang]
         # Seeds of one prompt share a brief, a category and photos.
-        self._read_brief, self._weigh, self._photo_mark = map(cache, (_read_brief, self._weighting, _mark))
+        self._read_brief, self._photo_mark = cache(_read_brief), cache(_mark)
+        self._weigh = cache(self._weighting)
         if brief is not None and prompt is not None:
             raise InputError("give either a brief's file or a prompt, not both")
         self._default_brief = _file(Path.cwd(), str(brief)) if brief else None

@@ -1,9 +1,9 @@
 """A batch for a person at a terminal: its progress, then its summary."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from time import monotonic
 
 from rich import box
 from rich.console import Console
@@ -28,10 +28,10 @@ class Display:
     def __init__(self, bar: Progress, lang: Lang) -> None:
         self._bar, self._lang, self._failed = bar, lang, 0
         self._task = bar.add_task("", total=None, visible=False)
-        self._started = self._logged = time.monotonic()
+        self._started = self._logged = monotonic()
 
     def show_progress(self, done: int, total: int) -> None:
-        now = time.monotonic()
+        now = monotonic()
         if not done:
             self._started = self._logged = now
         parts = [f"{done:,}/{total:,}"]
@@ -83,8 +83,8 @@ def print_summary(run: Run, summary: BatchSummary) -> None:
         if 0 < len(means) <= MAX_SLICES_SHOWN:  # the page has the rest
             table.add_row(Text(say(f"heading.{kind}"), "bold"))
             for name, mean in means:
-                score, count = score_text(mean.mean if mean else None), f"{mean.n if mean else 0:,}"
-                table.add_row(Text(f"  {one_line(name)}"), score, say.interval(mean), count)
+                shown, count = score_text(mean.mean if mean else None), f"{mean.n if mean else 0:,}"
+                table.add_row(Text(f"  {one_line(name)}"), shown, say.interval(mean), count)
     if table.rows:
         console.print(table, "")
 

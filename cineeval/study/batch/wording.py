@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from cineeval.phrases import phrase
-from cineeval.report.wording import NO_SCORE, score_text
+from cineeval.report.wording import NO_SCORE, dimension_label, score_text
 from cineeval.study.batch.summary import BatchSummary, Mean, Rate
 from cineeval.study.results import Run
 
@@ -21,7 +21,7 @@ class BatchWording:
         return self._run.outline.names.get(key, key)
 
     def dimension(self, key: str) -> str:
-        return f"{key} {self.name(key)}" if any(char.isdigit() for char in key) else self.name(key)
+        return dimension_label(key, self.name(key))
 
     def listed(self, names: Iterable[str]) -> str:
         return phrase("report.join.list", self._run.lang).join(names)
