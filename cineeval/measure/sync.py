@@ -19,6 +19,7 @@ ATTACK_RATIO = 5  # of power: 7 dB
 ATTACK_S = 0.02  # how long the sound may take to rise
 SUDDEN_RATIO = 2  # of the picture's change
 SUDDEN_LEVELS = 0.15  # and the least change that is not noise
+GLINT_PARTS, GLINT_LEVELS = 4, 10  # a part of a 4x4 grid that brightens this much has lit up, not moved
 
 MIN_MATCHES = 3
 MIN_MATCHED_SHARE = 0.6  # of the sounds or of the sights, whichever are fewer
@@ -38,9 +39,8 @@ def find_sync_offset(soundtrack: Soundtrack, timeline: Timeline) -> float | None
     if len(heard) < MIN_MATCHES:
         return None
     tolerance_s, duration_s = max(MATCH_S, 0.5 / timeline.fps), float(timeline.times_s[-1])
-    readings = [
-        _line_up(heard, seen, tolerance_s, duration_s) for seen in (_starts(timeline), _impacts(timeline))
-    ]
+    sights = (_starts(timeline), _glints(timeline), _impacts(timeline))
+    readings = [_line_up(heard, seen, tolerance_s, duration_s) for seen in sights]
     best = min(readings, key=lambda reading: reading.log_chance)
     return best.offset_s if best.log_chance < math.log(MAX_CHANCE) else None
 
@@ -74,6 +74,19 @@ def _starts(timeline: Timeline) -> Times:
         if not is_return:
             starts.append(frame)
     return timeline.times_s[starts]
+
+
+def _glints(timeline: Timeline) -> Times:
+    """When some part lights up, which motion in the rest of the picture can hide from `_starts`."""
+    luma, calm = timeline.frames.luma, max(2, timeline.frames_in(CALM_S))
+    parts = luma
+    for axis in (1, 2):
+        edges = np.arange(GLINT_PARTS) * luma.shape[axis] // GLINT_PARTS
+        parts = np.add.reduceat(parts, edges, axis, np.int32)
+    rises = np.diff(parts.reshape(len(luma), -1), axis=0) * np.float32(GLINT_PARTS**2 / luma[0].size)
+    rise = np.r_[np.float32(0), rises.max(axis=1)]
+    is_sudden = rise > SUDDEN_RATIO * greatest_before(rise, calm) + GLINT_LEVELS
+    return timeline.times_s[[frame for frame, _ in runs(is_sudden, calm - 1)]]
 
 
 def _impacts(timeline: Timeline) -> Times:
