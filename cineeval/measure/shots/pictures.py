@@ -6,7 +6,9 @@ from cineeval.measure.flow import FlowMeter
 from cineeval.measure.timeline import Bytes, Floats, Frames
 from cineeval_kernels.difference import differences
 
-# Unrelated pictures reach about 0.25 once flow has done its best; one shot rarely falls under 0.4.
+# Unrelated pictures reach about the first once flow has done its best, and soft ones never pass the second.
+CHANCE_LIKENESS, BEYOND_CHANCE_LIKENESS = 0.25, 0.75
+# One shot rarely falls under 0.4.
 UNRELATED_LIKENESS = 0.35
 # Above this, two frames plainly show the same thing.
 SAME_LIKENESS = 0.5
@@ -58,7 +60,7 @@ class Pictures:
     def likeness(self, first: int, second: int) -> float:
         """How well their edges correlate once motion is undone: 1 for one picture in any light, 0 for two."""
         if (first, second) not in self._likenesses:
-            self._likenesses[first, second] = self._likeness(first, second, (0, 0))
+            self._likenesses[first, second] = self._above_chance(first, second, (0, 0))
         return self._likenesses[first, second]
 
     def edge_correlation(self, first: int, second: int) -> float:
@@ -71,7 +73,7 @@ class Pictures:
         likeness = self.likeness(first, second)
         if likeness >= SAME_LIKENESS:
             return likeness
-        return max(likeness, self._likeness(first, second, self._best_shift(first, second)))
+        return max(likeness, self._above_chance(first, second, self._best_shift(first, second)))
 
     def tone_gap(self, first: int, second: int) -> float:
         """How far their spreads of tone and colour lie apart, wherever things are, as a share of contrast."""
@@ -81,8 +83,18 @@ class Pictures:
         gap = sum(np.abs(one - other).mean(axis=1).sum() for one, other in (luma, chroma))
         return float(gap / max(self._frames.std[pair].mean(), 1))
 
-    def _likeness(self, first: int, second: int, shift: tuple[int, int]) -> float:
-        before, after = self._frames.luma[first], np.roll(self._frames.luma[second], shift, (0, 1))
+    def _above_chance(self, first: int, second: int, shift: tuple[int, int]) -> float:
+        """Flow can bend any soft picture into any other. Turned upside down, the second shows how far."""
+        after = np.roll(self._frames.luma[second], shift, (0, 1))
+        likeness = self._likeness(first, second, after, shift)
+        if not CHANCE_LIKENESS < likeness < BEYOND_CHANCE_LIKENESS:
+            return likeness
+        chance = self._likeness(first, second, after[::-1, ::-1].copy(), (0, 0))
+        excess = max(0, min(chance, likeness) - CHANCE_LIKENESS)
+        return (likeness - excess) / (1 - excess)
+
+    def _likeness(self, first: int, second: int, after: Bytes, shift: tuple[int, int]) -> float:
+        before = self._frames.luma[first]
         flow = self._flow.between(self._evened(before, first), self._evened(after, second))
         undone = np.empty(before.shape, np.float32)
         differences(before, after, flow, undone)
