@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-import tempfile
 from contextlib import suppress
 
 import psutil
@@ -85,10 +84,10 @@ def test_a_data_sets_own_manifest_is_not_replaced(clip, tmp_path):
     assert list(tmp_path.iterdir()) == [manifest] and manifest.read_text() == '{"clips": []}'
 
 
-def test_a_full_disk_is_a_message(clip, tmp_path, monkeypatch):
+def test_a_full_disk_is_a_message(clip, monkeypatch):
     def full(*args, **options):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(tempfile, "TemporaryFile", full)
-    result = run("frames", clip, "--out", tmp_path)
+    monkeypatch.setattr("tempfile.mkdtemp", full)
+    result = run("prompt", "B1", clip, "--prompt", "A fox.", "--json")
     assert result.exit_code == 2 and "No space left" in result.stderr

@@ -17,7 +17,7 @@ MAX_OVERSTATED_S = 0.5
 # Recorders drop a frame or two. A step this many times the usual, and this long, is a hole.
 HOLE_STEPS, HOLE_S = 4, 0.2
 
-_HEAD_BYTES = 4096
+_PEEK_BYTES = 4096
 _ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 _MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
 _TRANSPORT_PACKET_BYTES = (188, 192, 204)
@@ -71,11 +71,14 @@ def _overstated_s(
 def _lacks_its_last_bytes(path: Path, format_name: str) -> bool:
     """Whether the file is shorter than its own framing says, in the formats that say."""
     with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
-        size = file.seek(-1, os.SEEK_END) + 1
-        last_byte = file.read()
+        head = file.read(_PEEK_BYTES)
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(0, size - _PEEK_BYTES))
+        tail = file.read()
     if format_name == "gif":
-        return last_byte != b";"
+        return not tail.endswith(b";")
+    if format_name == "apng":
+        return b"IEND" not in tail
     if format_name == "mpegts":
         return all(size % each for each in _TRANSPORT_PACKET_BYTES)
     if format_name == "asf":
@@ -85,6 +88,6 @@ def _lacks_its_last_bytes(path: Path, format_name: str) -> bool:
         return size - 8 < int.from_bytes(head[4:8], "little") < 2**32 - 1
     if "matroska" in format_name and (rest := head.partition(_MATROSKA_SEGMENT)[2]):
         width = 9 - rest[0].bit_length()
-        unknown = 2 ** (7 * width) - 1
+        unknown = (1 << 7 * width) - 1
         return size - (len(head) - len(rest) + width) < int.from_bytes(rest[:width]) & unknown < unknown
     return False

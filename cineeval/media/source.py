@@ -18,6 +18,8 @@ from cineeval.media.orientation import Orientation
 from cineeval.media.packets import NO_TIMESTAMP, list_packets
 
 MAX_DURATION_S = 12 * 3600
+# Anamorphic pixels are at most about three times as wide as they are tall. Far more is a damaged header.
+MAX_PIXEL_ASPECT = 10
 # Assumed when neither the packets nor the header give a rate.
 FALLBACK_FPS = 25
 # A span pays for a seek and a seam, so it should hold a couple of seconds...
@@ -96,9 +98,7 @@ def probe(path: str | Path) -> Source:
         if duration_s > MAX_DURATION_S:
             raise InputError(f"{path}: is longer than the limit of {MAX_DURATION_S // 3600} hours")
         orientation = Orientation.of(first)
-        width, height = orientation.turned(
-            max(1, round(first.width * (stream.sample_aspect_ratio or 1))), first.height
-        )
+        width, height = orientation.turned(max(1, round(first.width * _pixel_aspect(stream))), first.height)
         return Source(
             path=path,
             stream_index=stream.index,
@@ -149,6 +149,11 @@ def split_at_keyframes(
         Span(start, pts[start:end], int(seek_pts[start]), int(sizes[start:end].sum()))
         for start, end in zip(starts, [*starts[1:], len(pts)], strict=True)
     ]
+
+
+def _pixel_aspect(stream: VideoStream) -> float:
+    aspect = float(stream.sample_aspect_ratio or 1)
+    return aspect if 1 / MAX_PIXEL_ASPECT <= aspect <= MAX_PIXEL_ASPECT else 1.0
 
 
 def _picture_stream(container: InputContainer, path: Path) -> VideoStream:

@@ -3,6 +3,7 @@
 import json
 import random
 from contextlib import suppress
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ FORMS = {
     **{f"a.{suffix}": SHORT_GOPS for suffix in ("mkv", "ts", "avi", "flv")},
     "a.webm": {"codec": "libvpx-vp9"},
     "a.wmv": {"codec": "wmv2"},
+    "a.apng": {"codec": "apng", "pix_fmt": "rgb24"},
     "a.gif": {"codec": "gif", "pix_fmt": "rgb8"},
 }
 
@@ -60,6 +62,11 @@ def test_the_warning_reaches_every_report(tmp_path):
     assert result.exit_code == 0 and "truncated" in result.stderr
     for suffix in ("json", "md", "html"):
         assert "truncated" in (tmp_path / f"report.{suffix}").read_text(encoding="utf-8")
+
+
+def test_an_absurd_pixel_aspect_is_ignored(tmp_path):
+    path = store(tmp_path / "a.mp4", two_shots(SIZE)[:2], pixel_aspect=Fraction(60000))
+    assert cineeval.analyze(path).video.width == SIZE[0]
 
 
 def test_an_mp4_cut_off_before_its_index_is_refused(tmp_path):
