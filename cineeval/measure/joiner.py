@@ -11,7 +11,7 @@ from cineeval.measure.scanner import Part, Scanner
 from cineeval.measure.spool import Spool
 from cineeval.measure.timeline import Flows, Frames, Looks
 
-Table = TypeVar("Table", Frames, Flows, Looks)
+Table = TypeVar("Table", bound=Frames | Flows | Looks)
 
 # The same for every part, and not a row for each sample.
 _NOT_COLUMNS = ("x", "y")
@@ -66,14 +66,14 @@ class Joiner:
         return pts, frames, flows, looks
 
 
-def _columns(table: Frames | Flows | Looks) -> dict[str, NDArray[Any]]:
+def _columns(table: Table) -> dict[str, NDArray[Any]]:
     return {each.name: getattr(table, each.name) for each in fields(table) if each.name not in _NOT_COLUMNS}
 
 
 def _room_for(count: int, like: Table) -> Table:
-    empty: dict[str, Any] = {}
-    for name, rows in _columns(like).items():
-        empty[name] = np.empty((count, *rows.shape[1:]), rows.dtype)
+    empty: dict[str, Any] = {
+        name: np.empty((count, *rows.shape[1:]), rows.dtype) for name, rows in _columns(like).items()
+    }
     return replace(like, **empty)
 
 
