@@ -16,6 +16,7 @@ DISTRACTIONS = {
     "stage lights": editing.stage_lights,
     "crossing": lambda frames, rng: editing.crossing(frames, 20, 8, shot(9)[0]),
     "crossing, wide and quick": lambda frames, rng: editing.crossing(frames, 20, 6, shot(9)[0], 1.05),
+    "lens covered": lambda frames, rng: editing.crossing(frames, 16, 14, shot(9)[0] // 255, 1.3),
     "lights go down": lambda frames, rng: frames[:20] + [frame // 3 for frame in frames[20:]],
 }
 LOOKS = {

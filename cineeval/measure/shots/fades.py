@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from cineeval.measure.shots.cutting import Edge, Join
-from cineeval.measure.shots.pictures import SAME_TONES_GAP, UNRELATED_LIKENESS, Pictures
+from cineeval.measure.shots.pictures import CROSSING_S, SAME_TONES_GAP, UNRELATED_LIKENESS, Pictures
 from cineeval.measure.timeline import Frames, Indices, Timeline
 
 # A flat frame this far from grey is a colour card, and counts as a shot.
@@ -24,8 +24,9 @@ MAX_RAMP_S = 6
 MIN_RAMP_STEPS, CUT_IN_RAMP_RATIO = 4, 4
 # Ramps shorter than this together are a flash or a dropped frame, unless the picture has changed.
 MIN_FADE_S = 0.2
-# Half way through a fade the highlights are half way too. Behind something crossing the lens they stay.
-HIGHLIGHT_LAG = 0.3
+# Half way through a fade, every part is half way. Behind something crossing the lens the highlights lag by this
+# much, or this much more of the frame is already hidden: within these levels of the blank.
+UNEVEN_SHARE, HIDDEN_LEVELS = 0.3, 2
 
 
 @dataclass(frozen=True)
@@ -74,10 +75,14 @@ def _is_boundary(
     # A flash dies away slowly, but never arrives slowly.
     if down.is_fade and up.is_fade and (down.frames + up.frames) / timeline.fps >= MIN_FADE_S:
         return True
-    if pictures.likeness_at_any_shift(before, after) >= UNRELATED_LIKENESS:
-        return False
     is_brief = (after - before) / timeline.fps <= DIP_REACH_S
-    return not is_brief or pictures.tone_gap(before, after) > SAME_TONES_GAP
+    # Something that has covered the lens takes a moment more to clear it.
+    span = timeline.frames_in(CROSSING_S / 2) if down.frames or up.frames else 0
+    return all(
+        pictures.likeness_at_any_shift(*pair) < UNRELATED_LIKENESS
+        and (not is_brief or pictures.tone_gap(*pair) > SAME_TONES_GAP)
+        for pair in {(before, after), (max(before - span, 0), min(after + span, len(timeline) - 1))}
+    )
 
 
 def _bottoms(timeline: Timeline) -> list[tuple[int, int]]:
@@ -138,5 +143,9 @@ def _ramp(timeline: Timeline, path: Indices) -> _Ramp:
         return _Ramp(int(rises.argmax()) if top else 0, is_fade=False)
     half = int(np.abs(height[: top + 1] - height[top] / 2).argmin())
     distances = np.sort(np.abs(frames.luma[path[[half, top]]].reshape(2, -1) - np.float32(level)))
+    share = height[half] / height[top]
     highlight, top_highlight = distances[:, -distances.shape[1] // 50]
-    return _Ramp(top - 1, is_fade=highlight <= (height[half] / height[top] + HIGHLIGHT_LAG) * top_highlight)
+    is_hidden = distances <= np.array([[HIDDEN_LEVELS], [(HIDDEN_LEVELS + 1) / max(share, 0.1)]])
+    hidden, top_hidden = is_hidden.mean(axis=1)
+    is_fade = highlight <= (share + UNEVEN_SHARE) * top_highlight and hidden <= top_hidden + UNEVEN_SHARE
+    return _Ramp(top - 1, bool(is_fade))

@@ -33,8 +33,12 @@ def find_wipes(timeline: Timeline, pictures: Pictures, first_frame: int, end_fra
         # Something that crosses the lens sweeps it too, but does not stay, and the picture comes back.
         earlier, later = max(first - span, first_frame), min(last + span, end_frame - 1)
         stays = min(pictures.likeness(earlier, first), pictures.likeness(last, later)) > UNRELATED_LIKENESS
-        if stays and all(
-            pictures.likeness(*pair) < SAME_LIKENESS for pair in ((first, last), (earlier, later))
+        # An edge that runs into a blank was covering the lens.
+        if (
+            stays
+            and first_frame < first
+            and last < end_frame - 1
+            and all(pictures.likeness(*pair) < SAME_LIKENESS for pair in ((first, last), (earlier, later)))
         ):
             joins.append(Join(first + 1, last, "other"))
     return joins
