@@ -14,7 +14,7 @@ MOST_DECODINGS = 2
 
 def decode(video):
     with av.open(str(video)) as container:
-        container.streams.video[0].thread_count = 1
+        container.streams.video[0].codec_context.thread_count = 1
         return sum(1 for _ in container.decode(video=0))
 
 

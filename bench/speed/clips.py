@@ -79,7 +79,7 @@ def repeated(video: Path, times: int) -> Path:
             copies = {stream.index: out.add_stream_from_template(stream) for stream in streams}
             length_s, last_dts = probe(video).duration_s, {}
             for turn in range(times):
-                with av.open(str(video), metadata_errors="replace") as source:
+                with av.open(str(video)) as source:
                     for packet in source.demux(*(source.streams[index] for index in copies)):
                         if not packet.size:
                             continue

@@ -25,7 +25,7 @@ _DECODE = """\
 import av, sys
 with av.open(sys.argv[1]) as container:
     stream = container.streams.video[0]
-    stream.thread_type, stream.thread_count = "AUTO", int(sys.argv[2])
+    stream.codec_context.thread_type, stream.codec_context.thread_count = "AUTO", int(sys.argv[2])
     for frame in container.decode(stream):
         pass
 """
