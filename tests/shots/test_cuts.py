@@ -23,6 +23,7 @@ LOOKS = {
     "plain": lambda frame, rng: frame,
     "greyscale": lambda frame, rng: editing.grey(frame),
     "dark and noisy": editing.dark_and_noisy,
+    "out of focus": lambda frame, rng: cv2.GaussianBlur(frame, (0, 0), 6),
     "letterboxed": lambda frame, rng: editing.letterboxed(frame),
     "small on white": lambda frame, rng: editing.on_white(frame),
 }

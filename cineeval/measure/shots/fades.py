@@ -24,8 +24,8 @@ MAX_RAMP_S = 6
 MIN_RAMP_STEPS, CUT_IN_RAMP_RATIO = 4, 4
 # Ramps shorter than this together are a flash or a dropped frame, unless the picture has changed.
 MIN_FADE_S = 0.2
-# Half way through a fade, every part is half way. Behind something crossing the lens the highlights lag by this
-# much, or this much more of the frame is already hidden: within these levels of the blank.
+# Half way through a fade, every part is half way. Behind something crossing the lens the highlights lag by
+# this much, or this much more of the frame is already hidden: within these levels of the blank.
 UNEVEN_SHARE, HIDDEN_LEVELS = 0.3, 2
 
 

@@ -31,13 +31,13 @@ def find_wipes(timeline: Timeline, pictures: Pictures, first_frame: int, end_fra
             continue
         inside[:] = True
         # Something that crosses the lens sweeps it too, but does not stay, and the picture comes back.
-        earlier, later = max(first - span, first_frame), min(last + span, end_frame - 1)
-        stays = min(pictures.likeness(earlier, first), pictures.likeness(last, later)) > UNRELATED_LIKENESS
-        # An edge that runs into a blank was covering the lens.
+        earlier, later = first - span, last + span
         if (
-            stays
-            and first_frame < first
-            and last < end_frame - 1
+            first_frame <= earlier
+            and later < end_frame
+            and all(
+                pictures.likeness(*pair) > UNRELATED_LIKENESS for pair in ((earlier, first), (last, later))
+            )
             and all(pictures.likeness(*pair) < SAME_LIKENESS for pair in ((first, last), (earlier, later)))
         ):
             joins.append(Join(first + 1, last, "other"))
@@ -54,11 +54,11 @@ def _sweeps(timeline: Timeline, first_frame: int, end_frame: int) -> list[tuple[
         while length <= min(longest, prominence.shape[-1]):
             count = prominence.shape[-1] - length + 1
             steps = ((np.arange(BANDS) + 0.5) * length / BANDS).astype(int).tolist()
-            means = [
-                sum(prominence[:, band, step : step + count] for band, step in enumerate(order)) / BANDS
-                for order in (steps, steps[::-1])
-            ]
-            ratios = np.exp(np.max(means, axis=(0, 1)))
+            sums = np.zeros((2, len(prominence), count), np.float32)
+            for band, step in enumerate(steps):
+                sums[0] += prominence[:, band, step : step + count]
+                sums[1] += prominence[:, -1 - band, step : step + count]
+            ratios = np.exp(sums.max(axis=(0, 1)) / BANDS)
             sweeps += [
                 (float(ratios[start]), block + start, block + start + length)
                 for start in np.flatnonzero(ratios > MIN_SWEEP_RATIO).tolist()
