@@ -8,7 +8,7 @@ from typing import Any
 from cineeval.brief.model import Module
 from cineeval.brief.numbers import durations, shot_counts
 from cineeval.brief.sections import Zones
-from cineeval.brief.vocabulary import after_last, lead_in, scan, table, words
+from cineeval.brief.vocabulary import after_last, first_between, lead_in, scan, table, words
 
 _BLANK = "\ue000"  # stands in for each hidden character, so that positions hold
 _SENTENCE_CHARS = 240  # how far back a verb looks for its subject
@@ -60,7 +60,7 @@ def find_cues(text: str, zones: Zones) -> list[Cue]:
     found += [Cue("duration", value, start, end) for start, end, value in durations(text)]
     cues = []
     for cue in sorted(found, key=lambda cue: (cue.start, -cue.end)):
-        if _is_in_story(text, cue, zones.at(cue.start)):
+        if _is_in_story(text, cue, zones.at(cue.start)) or words("too_many_after").match(text, cue.end):
             continue
         refused = _is_refused(text, cue, negated)
         if cue.field == "forbidden_moves":
@@ -162,8 +162,10 @@ def _moves(text: str, zones: Zones) -> Iterator[Cue]:
         for kind in term
         for match in _found(term, kind, text)
     ]
-    last_end = -_SENTENCE_CHARS
+    last_end, last_move = -_SENTENCE_CHARS, ""
     for start, negative_end, kind, move in sorted(candidates):
+        if move == last_move and -negative_end <= last_end:
+            continue  # a shorter wording of the move just found
         labelled = "camera" in (zones.at(start), tags.at(start))
         if kind == "labelled":
             goes_on = last_end >= 0 and words("and_then").fullmatch(text, last_end, start)
@@ -173,14 +175,14 @@ def _moves(text: str, zones: Zones) -> Iterator[Cue]:
         else:
             by_camera = labelled or kind == "anywhere" or zones.at(start) is None
         if by_camera:
-            last_end = max(last_end, -negative_end)
+            last_end, last_move = max(last_end, -negative_end), move
             yield _move(text, move, start, -negative_end)
 
 
 def _move(text: str, move: str, start: int, end: int) -> Cue:
     cue = Cue("moves", move, start, end, partial=_is_partial(text, start, end))
-    clause_end = words("clause_end").search(text, end, end + _SENTENCE_CHARS)
-    if clause_end and words("all_shots").search(text, _clause_start(text, start), clause_end.start()):
+    clause_end = first_between("clause_end", text, end, end + _SENTENCE_CHARS) or end + _SENTENCE_CHARS
+    if first_between("all_shots", text, _clause_start(text, start), clause_end) is not None:
         cue = replace(cue, every_shot=True)
     if move not in ("static", "handheld") and (speed := _speed(text, cue)):
         cue = replace(cue, start=min(start, speed.start()), end=max(end, speed.end()), speed=speed.lastgroup)
@@ -235,7 +237,8 @@ def _clause_start(text: str, position: int) -> int:
 def _is_partial(text: str, start: int, end: int, by_clause: bool = False) -> bool:
     """Whether the sentence, or only the clause for what is seldom asked of a part, names some shots."""
     earliest = _clause_start(text, start) if by_clause else sentence_start(text, start)
-    return bool(words("some_shots").search(text, earliest, end) or words("some_shots_after").match(text, end))
+    names_some = first_between("some_shots", text, earliest, end) is not None
+    return names_some or bool(words("some_shots_after").match(text, end))
 
 
 def _speed(text: str, cue: Cue) -> re.Match[str] | None:

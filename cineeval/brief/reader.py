@@ -18,6 +18,7 @@ from cineeval.brief.sections import (
     find_headings,
     merge_headings,
     numbered_modules,
+    quoted_headings_bracketed,
     split_sections,
 )
 from cineeval.brief.vocabulary import fold, words
@@ -44,7 +45,7 @@ def parse_brief(text: str) -> Brief:
     written = as_labelled_lines(text)
     if not written.strip():
         raise InputError("the brief is empty")
-    folded = hide_speech(fold(written))
+    folded = hide_speech(quoted_headings_bracketed(fold(written)))
     labels = find_headings(folded)
     entries = _script(folded, labels)
     in_script = _within(entries, len(folded))

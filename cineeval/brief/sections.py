@@ -26,6 +26,7 @@ _BRACKETED = re.compile(
     rf"(?:^{_ORNAMENT}|[①-⑳] ?)?[【\[<〔〖]{_NUMBERING}? ?(?P<label>{_LABEL}) ?(?:[】\]>〕〗][*: ]{{0,4}}|:)",
     re.MULTILINE,
 )
+_QUOTED_LABEL = re.compile(rf"[「『《“]({_NUMBERING}? ?(?P<label>{_LABEL}) ?)[」』》”]")
 _LABEL_JOINT = re.compile(r"[&/()+,、与和及]| and |(?<=[一-鿿]) ?(?=[a-z])|(?<=[a-z]) ?(?=[一-鿿])")
 
 
@@ -62,6 +63,16 @@ def module_named(label: str) -> tuple[Module, bool] | None:
                 if name.fullmatch(parts[0]) or (kind == "names" and name.fullmatch("".join(parts[1:2]))):
                     return module, kind == "names"
     return None
+
+
+def quoted_headings_bracketed(text: str) -> str:
+    """Folded `text` with 「摄影」 as 【摄影】, if it marks its modules so. One alone is a quotation."""
+    labels = [match for match in _QUOTED_LABEL.finditer(text) if module_named(match["label"])]
+    if len(labels) < 2 or not lead_in("heading_opens", text, labels[0].start(), reach=12):
+        return text
+    return _QUOTED_LABEL.sub(
+        lambda match: f"【{match[1]}】" if module_named(match["label"]) else match[0], text
+    )
 
 
 def find_headings(text: str) -> list[Heading]:

@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -68,15 +69,24 @@ def lead_in(name: str, text: str, position: int, reach: int = 90) -> re.Match[st
     return pattern("{" + name + r"}\Z").search(text, max(0, position - reach), position)
 
 
+def first_between(name: str, text: str, start: int, end: int) -> int | None:
+    """Where the first `name` of `words.toml` that lies between `start` and `end` begins."""
+    starts, ends = _everywhere(name, text)
+    index = bisect_left(starts, start)
+    return starts[index] if index < len(starts) and ends[index] <= end else None
+
+
 def after_last(name: str, text: str, earliest: int, position: int) -> int:
     """Where the last `name` of `words.toml` before `position` ends, or else `earliest`."""
-    found = _up_to_last(name).match(text, earliest, position)
-    return found.end() if found else earliest
+    ends = _everywhere(name, text)[1]
+    index = bisect_right(ends, position)
+    return max(earliest, ends[index - 1]) if index else earliest
 
 
-@cache
-def _up_to_last(name: str) -> re.Pattern[str]:
-    return re.compile(r"(?s:.*)" + words(name).pattern, re.MULTILINE)
+@lru_cache(maxsize=8)  # a brief is searched once for each name, however many of its cues ask
+def _everywhere(name: str, text: str) -> tuple[list[int], list[int]]:
+    spans = [match.span() for match in words(name).finditer(text)]
+    return [start for start, _ in spans], [end for _, end in spans]
 
 
 def scan(sources: Iterable[str], text: str) -> Iterator[re.Match[str]]:
