@@ -70,7 +70,7 @@ def _summary(analysis: "Analysis") -> list[str]:
         f"{video.width}x{video.height}, {video.frames} frames, {video.duration:.2f} s at {video.fps:g} fps",
         f"Shots: {len(analysis.shots)}, mean length {rhythm.mean:.2f} s, pace {rhythm.pace}",
         "",
-        f"{'shot':>4}  {'time':<15}  {'opens with':<10}  {'camera':<24}  {'light':<21}  focus",
+        f"{'shot':>4}  {'time':<15}  {'opens with':<10}  {'camera':<30}  {'light':<21}  focus",
     ]
     opening = next((fade.type for fade in analysis.edge_fades if fade.type == "fade_in"), "")
     joins = [opening, *(transition.type for transition in analysis.transitions)]
@@ -81,7 +81,7 @@ def _summary(analysis: "Analysis") -> list[str]:
         light = f"{shot.light.key} key, {shot.light.temperature}"
         focus = (shot.focus.depth or "-") + (", rack" if shot.focus.rack else "")
         times = f"{clock(shot.start_time)}-{clock(shot.end_time)}"
-        lines.append(f"{number:>4}  {times:<15}  {join:<10}  {camera:<24}  {light:<21}  {focus}")
+        lines.append(f"{number:>4}  {times:<15}  {join:<10}  {camera:<30}  {light:<21}  {focus}")
     lines += ["", "Defects:" if analysis.defects else "Defects: none"]
     lines += [
         f"  {clock(defect.start_time)}-{clock(defect.end_time)}  {defect.type} ({defect.severity})"
