@@ -1,8 +1,12 @@
 """Answers kept in SQLite, so that none is paid for twice. Any number of processes may share the file."""
 
+import asyncio
 import hashlib
 import json
 import sqlite3
+from collections import deque
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,7 +57,9 @@ class ReplyCache:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             # Each write commits by itself. The journal is the default one: WAL fails on network disks.
-            self._database = sqlite3.connect(self.path, timeout=_LOCK_SECONDS, isolation_level=None)
+            self._database = sqlite3.connect(
+                self.path, timeout=_LOCK_SECONDS, isolation_level=None, check_same_thread=False
+            )
             (found,) = self._database.execute("PRAGMA user_version").fetchone()
             if found == 0:
                 self._database.executescript(
@@ -79,11 +85,13 @@ class ReplyCache:
         except sqlite3.Error as error:
             raise self._unusable(error) from error
 
-    def put(self, key: str, entry: Entry) -> None:
+    def put(self, entries: Iterable[tuple[str, Entry]]) -> None:
         """A write that fails ends the run, since every later answer would be paid for and lost."""
         try:
-            row = [key, _ENTRY.dump_json(entry).decode()]
-            self._database.execute("INSERT OR REPLACE INTO answers VALUES (?, ?)", row)
+            rows = [(key, _ENTRY.dump_json(entry).decode()) for key, entry in entries]
+            with self._database:
+                self._database.execute("BEGIN IMMEDIATE")
+                self._database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", rows)
         except sqlite3.Error as error:
             raise self._unusable(error) from error
 
@@ -93,3 +101,29 @@ class ReplyCache:
     def _unusable(self, error: Exception) -> InputError:
         cause = error.strerror if isinstance(error, OSError) else error
         return InputError(f"{self.path}: cannot be used as a reply cache ({cause}). Give another --cache-dir")
+
+
+class AsyncReplyCache:
+    """A commit waits for the disk, so it is made in a thread, for all the answers that came meanwhile."""
+
+    def __init__(self, folder: Path) -> None:
+        self._cache, self._thread = ReplyCache(folder), ThreadPoolExecutor(1)
+        self._unsaved: deque[tuple[str, Entry]] = deque()
+
+    async def get(self, key: str) -> Entry | None:
+        return await asyncio.wrap_future(self._thread.submit(self._cache.get, key))
+
+    async def put(self, key: str, entry: Entry) -> None:
+        self._unsaved.append((key, entry))
+        await asyncio.wrap_future(self._thread.submit(self._save))
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        try:
+            self._save()  # what an interrupt left waiting
+        finally:
+            self._cache.close()
+
+    def _save(self) -> None:
+        if entries := [self._unsaved.popleft() for _ in range(len(self._unsaved))]:
+            self._cache.put(entries)

@@ -7,7 +7,7 @@ from typing import Self
 from weakref import WeakValueDictionary
 
 from cineeval.judge.budget import Budget, OverBudget
-from cineeval.judge.cache import Entry, ReplyCache, answer_key, prefix_key
+from cineeval.judge.cache import AsyncReplyCache, Entry, answer_key, prefix_key
 from cineeval.judge.evidence import check_evidence
 from cineeval.judge.faults import Fault
 from cineeval.judge.question import Answer, DimensionAnswer, Failure, Question
@@ -34,7 +34,7 @@ class Judge:
         self._being_asked: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def __aenter__(self) -> Self:
-        self._cache = ReplyCache(self.settings.cache_folder)
+        self._cache = AsyncReplyCache(self.settings.cache_folder)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -68,7 +68,7 @@ class Judge:
         key = answer_key(prefix, question, repeat)
         # The same question may come from two videos at once; the second then finds it cached.
         async with self._being_asked.setdefault(key, asyncio.Lock()):
-            entry = self._cache.get(key)
+            entry = await self._cache.get(key)
             if entry and not entry.correction:
                 usage.cache_hits += 1
                 return entry.answer
@@ -76,10 +76,10 @@ class Judge:
                 async with self._turns.take(prefix):
                     if entry is None:
                         entry = await self._valid_reply(server, question, usage)
-                        self._cache.put(key, entry)
+                        await self._cache.put(key, entry)
                     if entry.correction:
                         entry = await self._second_thoughts(server, question, entry, usage)
-                        self._cache.put(key, entry)
+                        await self._cache.put(key, entry)
             except Fault as fault:
                 return server.failure(fault)
             except OverBudget as error:
