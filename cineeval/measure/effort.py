@@ -7,7 +7,7 @@ from cineeval.media.source import Source
 # Rough CPU seconds of the pass, fitted to H.264. A machine's speed cancels out against a worker's start.
 SECONDS_PER_FRAME, SECONDS_PER_PIXEL, SECONDS_PER_BYTE = 3e-4, 1.1e-9, 1.3e-7
 # A worker takes half a second to start. For less work than this, decoder threads do as well for nothing.
-MIN_SECONDS_PER_LANE = 2.0
+MIN_SECONDS_PER_LANE = 1.0
 # A decoder gains little from more threads than this. Each holds frames, so large ones get fewer: four at 4K.
 MAX_DECODER_THREADS, MAX_PIXELS_IN_THREADS = 8, 4 * 4096 * 2160
 
