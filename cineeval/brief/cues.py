@@ -31,6 +31,7 @@ class Cue:
     speed: str | None = None
     partial: bool = False  # its sentence speaks of only some shots
     every_shot: bool = False  # its clause speaks of all of them
+    hedged: bool = False  # its clause speaks of most of them, or of one
 
 
 def hide_speech(text: str) -> str:
@@ -140,7 +141,7 @@ def _terms(text: str, zones: Zones) -> Iterator[Cue]:
                         or (kind == "topical" and _is_about(f"{field}_topic", text, *match.span()))
                     )
                     if zone == group.get("module", "") or (wanted and zone not in group.get("not_in", [])):
-                        by_clause = field in ("silent", "one_take", "no_characters")
+                        by_clause = field in ("silent", "one_take", "no_characters", "transitions")
                         partial = _is_partial(text, *match.span(), by_clause=by_clause)
                         yield Cue(field, value, *match.span(), partial=partial)
 
@@ -180,10 +181,17 @@ def _moves(text: str, zones: Zones) -> Iterator[Cue]:
 
 
 def _move(text: str, move: str, start: int, end: int) -> Cue:
-    cue = Cue("moves", move, start, end, partial=_is_partial(text, start, end))
     clause_end = first_between("clause_end", text, end, end + _SENTENCE_CHARS) or end + _SENTENCE_CHARS
-    if first_between("all_shots", text, _clause_start(text, start), clause_end) is not None:
-        cue = replace(cue, every_shot=True)
+    clause = _clause_start(text, start), clause_end
+    cue = Cue(
+        "moves",
+        move,
+        start,
+        end,
+        partial=_is_partial(text, start, end),
+        every_shot=first_between("all_shots", text, *clause) is not None,
+        hedged=move == "static" and first_between("not_all", text, *clause) is not None,
+    )
     if move not in ("static", "handheld") and (speed := _speed(text, cue)):
         cue = replace(cue, start=min(start, speed.start()), end=max(end, speed.end()), speed=speed.lastgroup)
     return cue

@@ -103,6 +103,11 @@ def _expectations(whole: list[Cue], in_shots: list[Cue]) -> Expectations:
         look[field] = everywhere[field] or look[field]
     partial = [move for move in look["moves"] if move not in everywhere["moves"]]
     partial += [field for field in _ONE_OF if look[field] and not everywhere[field]]
+    usual_joins = _values([cue for cue in whole if not cue.partial], "transitions")
+    partial += [kind for kind in _values(whole, "transitions") if kind not in usual_joins]
+    # One push-in meets a request for a push-in; one still shot does not meet a request for a still camera.
+    only_static = look["moves"] == ["static"] and not any(cue.hedged for cue in whole)
+    of_every_shot = [cue for cue in whole if (cue.every_shot or only_static) and not cue.partial]
 
     shots = _shots(whole)
     paces = _values(whole, "pace")
@@ -115,7 +120,7 @@ def _expectations(whole: list[Cue], in_shots: list[Cue]) -> Expectations:
     return Expectations(
         **look,
         partial=partial,
-        every_shot=_values([cue for cue in whole if cue.every_shot and not cue.partial], "moves"),
+        every_shot=_values(of_every_shot, "moves"),
         shots=shots,
         pace=pace,
         transitions=list(dict.fromkeys(_values(cues, "transitions") + ["fade"] * bool(edge_fades))),

@@ -40,8 +40,8 @@ class Expectations(Look):
     sound: bool = False  # some sound is asked for
     no_characters: bool = False
     effects: list[AskedEffect] = []  # asked for (a strobe, a freeze frame), and so no fault
-    # The moves, and "temperature", "key" or "depth", that are asked of only some shots.
-    partial: list[AskedMove | Literal["temperature", "key", "depth"]] = []
+    # The moves, transitions, and "temperature", "key" or "depth", that are asked of only some shots.
+    partial: list[AskedMove | AskedTransition | Literal["temperature", "key", "depth"]] = []
     every_shot: list[AskedMove] = []  # the moves that each shot must have: "handheld throughout"
 
 

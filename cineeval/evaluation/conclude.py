@@ -13,7 +13,7 @@ from cineeval.score.aggregate import aggregate
 from cineeval.score.blend import Opinion, Scored, blend
 from cineeval.score.gate import merge_gate
 from cineeval.score.result import DimensionResult, Evidence, Gate, GateItem, Report
-from cineeval.score.retakes import collect_retakes
+from cineeval.score.retakes import collect_retakes, gate_retake, unscored_retakes
 
 Replies = Sequence[tuple[Call, Answer | Failure]]
 
@@ -38,7 +38,14 @@ def conclude(prepared: Prepared, answers: Answers | None = None) -> Report:
         for key, task in prepared.tasks.items()
         if task.rule and dimensions[key].status != "not_applicable"
     }
-    report.retakes = collect_retakes(comparison, rules, dimensions, report.outline.names)
+    others = [*unscored_retakes(comparison, {each.rule for each in prepared.rubric.dimensions.values()})]
+    judge_failed = set(gate.failed_items) - set(prepared.gate.failed_items)
+    others += [
+        gate_retake(comparison, view, call.span)
+        for call, view in _gate_views(answers)
+        if view.passed is False and view.item in judge_failed
+    ]
+    report.retakes = collect_retakes(comparison, rules, dimensions, report.outline.names, others)
     report.warnings = _warnings(prepared, answers, report)
     report.title, report.method, report.usage = prepared.video.name, prepared.method, answers.usage
     report.brief, report.analysis = comparison.brief, comparison.analysis
@@ -48,12 +55,7 @@ def conclude(prepared: Prepared, answers: Answers | None = None) -> Report:
 
 def gate_of(prepared: Prepared, answers: Answers) -> Gate:
     """An item fails if it fails in any segment."""
-    views = [
-        GateItem(item=view.item, passed=view.passed, note=view.note)
-        for _, reply in answers.replies.get(GATE, [])
-        if isinstance(reply, GateAnswer)
-        for view in reply.items
-    ]
+    views = [view for _, view in _gate_views(answers)]
     failed = {view.item: view for view in reversed(views) if view.passed is False}
     gate = (
         merge_gate(prepared.gate, [failed.get(view.item, view) for view in views]) if views else prepared.gate
@@ -61,6 +63,15 @@ def gate_of(prepared: Prepared, answers: Answers) -> Gate:
     if gate.passed and _failure(answers.replies.get(GATE, [])):
         return gate.model_copy(update={"passed": None})
     return gate
+
+
+def _gate_views(answers: Answers) -> list[tuple[Call, GateItem]]:
+    return [
+        (call, GateItem(item=view.item, passed=view.passed, note=view.note))
+        for call, reply in answers.replies.get(GATE, [])
+        if isinstance(reply, GateAnswer)
+        for view in reply.items
+    ]
 
 
 def _dimension(prepared: Prepared, key: str, replies: Replies, gate: Gate) -> Scored:
@@ -129,9 +140,9 @@ def _warnings(prepared: Prepared, answers: Answers, report: Report) -> list[str]
     if declined := [key for key, result in report.dimensions.items() if result.declined]:
         warnings.append(say("declined", dimensions=prepared.comparison.listed(declined)))
     if answers.stopped and _failure(replies):
-        warnings.append(say("stopped", cause=answers.stopped))
+        warnings.append(say("stopped", cause=str(answers.stopped).rstrip(".")))
     elif failure := _failure(answers.replies.get(GATE, [])):
-        warnings.append(say("gate_error", cause=failure))
+        warnings.append(say("gate_error", cause=str(failure).rstrip(".")))
     elif report.status == "incomplete" and not _failure(replies):
         warnings.append(say("unscored"))
     return list(dict.fromkeys(warnings))

@@ -46,7 +46,7 @@ class Budget:
                 self._settled.clear()
                 await self._settled.wait()
             else:
-                self.stopped = Failure("budget", f"{limit}. Answers so far are kept: run again to go on.")
+                self.stopped = Failure("budget", limit)
         if self.stopped:
             raise OverBudget(self.stopped.detail)
         charge = Charge(expected)

@@ -32,8 +32,16 @@ def _number(value: object) -> object:
 
 
 def _seconds(value: object) -> object:
-    """A time may be written as its frame was labelled."""
-    return value.strip().removeprefix("t=").removesuffix("s") if isinstance(value, str) else _number(value)
+    """A time may be written as its frame was labelled, or as on a clock."""
+    if not isinstance(value, str):
+        return _number(value)
+    minutes, _, seconds = value.strip().removeprefix("t=").rstrip("s秒").removeprefix("00:").rpartition(":")
+    return 60 * float(minutes or 0) + float(seconds)
+
+
+def _as_list(value: object) -> object:
+    """Evidence in prose cites nothing that can be checked, but leaves the reply valid."""
+    return value if isinstance(value, list) else [value]
 
 
 _Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
@@ -51,7 +59,7 @@ class _Subject(BaseModel):
 
 class _Dimension(BaseModel, str_strip_whitespace=True):
     analysis: _Text = ""
-    evidence: list[OnErrorOmit[_Citation]] | None = None
+    evidence: Annotated[list[OnErrorOmit[_Citation]], BeforeValidator(_as_list)] = []
     score: Annotated[float, Field(ge=LOWEST_SCORE, le=HIGHEST_SCORE), BeforeValidator(_number)] | None
     na_reason: _Text = ""
     subject: _Subject | None = None
@@ -121,7 +129,7 @@ def _dimension_answer(reply: _Dimension, question: Question) -> DimensionAnswer:
         raise NoScore("invalid_reply", f"a score from 1 to 5 is required, and it was null ({reason})")
     return DimensionAnswer(
         analysis=reply.analysis,
-        evidence=tuple(Citation(cited.time, cited.note) for cited in reply.evidence or ()),
+        evidence=tuple(Citation(cited.time, cited.note) for cited in reply.evidence),
         score=reply.score,
         na_reason=reply.na_reason if reply.score is None else None,
         subject=(reply.subject.x, reply.subject.y) if reply.subject else None,

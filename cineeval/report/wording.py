@@ -128,7 +128,8 @@ class Wording:
                 lines.append(self.labelled(self("verdict.advice"), verdict.advice))
             return lines
         scored = sum(result.status == "scored" for result in report.dimensions.values())
-        lines = [self(f"explain.{report.status}", scored=scored, total=len(report.dimensions))]
+        ruled = join(self.name(key) for key, each in report.dimensions.items() if each.rule_score is not None)
+        lines = [self(f"explain.{report.status}", scored=scored, total=len(report.dimensions), ruled=ruled)]
         parts = self.roles() or self.dimensions()
         ranked = sorted((part.score, part.name) for part in parts if part.score is not None)
         if report.status == "complete" and ranked and ranked[0][0] < ranked[-1][0]:

@@ -1,13 +1,14 @@
 """What to regenerate: mismatches, defects and the judge's low scores as one list, worst first."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from cineeval.score.alignment import planned_spans
+from cineeval.rubric.schema import RuleName
+from cineeval.score.alignment import Span, planned_spans
 from cineeval.score.comparison import Comparison, Delivery
 from cineeval.score.gate import MAX_SYNC_OFFSET_S, name_offset
-from cineeval.score.result import DimensionResult, Retake
-from cineeval.score.rules import RuleScore
+from cineeval.score.result import DimensionResult, GateItem, Retake
+from cineeval.score.rules import RuleScore, apply_rule
 from cineeval.score.rules.check import ABSENT, NEAR, OPPOSITE, PARTLY, Check, retake_for
 from cineeval.score.rules.steadiness import defect_retake
 
@@ -24,6 +25,7 @@ def collect_retakes(
     rule_scores: Mapping[str, RuleScore],
     dimensions: Mapping[str, DimensionResult],
     names: Mapping[str, str],
+    others: Iterable[Retake] = (),
 ) -> list[Retake]:
     """`rule_scores` are for the whole video. They, the results and the names are keyed by dimension."""
     retakes = [
@@ -36,6 +38,7 @@ def collect_retakes(
     checks = [*_plan_checks(comparison), *_length_checks(comparison), *_sound_checks(comparison)]
     retakes += [retake_for(check, comparison) for check in checks]
     retakes += [defect_retake(defect, comparison) for defect in comparison.faults]
+    retakes += others
     for key, result in dimensions.items():
         if key not in measured:
             retakes += _judged_retakes(comparison, key, names.get(key, key), result)
@@ -44,6 +47,23 @@ def collect_retakes(
     for retake in sorted(retakes, key=lambda retake: (-retake.severity, retake.start_time)):
         distinct.setdefault((retake.start_time, retake.end_time, retake.asked, retake.found), retake)
     return list(distinct.values())
+
+
+def unscored_retakes(comparison: Comparison, scored: Collection[RuleName | None]) -> Iterator[Retake]:
+    """The mismatches that a rubric gives no score for: a product video can miss its push-in too."""
+    asked: list[RuleName] = ["camera", "focus", "light", "transitions"]
+    if comparison.cuts_asked:
+        asked += ["pace", "shot_count"]
+    for name in asked:
+        if name not in scored:
+            yield from apply_rule(name, comparison).retakes
+
+
+def gate_retake(comparison: Comparison, item: GateItem, span: Span) -> Retake:
+    """For an item of the gate that the judge failed."""
+    found = comparison.say("judge.gate" if item.note else "judge.gate_no_note", note=item.note)
+    check = Check(OPPOSITE, comparison.say(f"gate_item.{item.item}"), found, span)
+    return retake_for(check, comparison).model_copy(update={"source": "judge"})
 
 
 def _plan_checks(comparison: Comparison) -> Iterator[Check]:

@@ -65,7 +65,10 @@ def aggregate_file(path: Path, rubric: Rubric, weighting: Weighting, lang: Lang 
     document = _load(path)
     if isinstance(document.get("_format"), int) and document["_format"] > FORMAT:
         raise InputError(f"{path}: has format {document['_format']}, which needs a newer cineeval")
-    given = _validate(_GateEntry, document.get("_gate") or {}, f"{path}: _gate")
+    written = document.get("_gate")
+    given = _validate(
+        _GateEntry, written if isinstance(written, dict) else {"passed": written}, f"{path}: _gate"
+    )
     gate = Gate(passed=False if given.failed_items else given.passed, failed_items=given.failed_items or [])
     entries = _entries(document, rubric, path)
     scores = {key: Fraction(entry.score) for key, entry in entries.items() if entry.score}

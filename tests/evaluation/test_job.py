@@ -134,7 +134,10 @@ def test_a_long_film_is_judged_by_segment_against_its_own_part_of_the_plan(serve
 
 def test_a_gate_item_that_fails_in_one_segment_fails(server, clips):
     server.script = lambda request: request.answer(failed=["picture"] if request.frame_times[0] < 12 else [])
-    assert server.evaluate(clips("long"), SCRIPT).gate.failed_items == ["picture"]
+    report = server.evaluate(clips("long"), SCRIPT)
+    assert report.gate.failed_items == ["picture"]
+    (retake,) = (each for each in report.retakes if each.source == "judge")
+    assert (retake.asked, retake.start_time, retake.end_time) == ("Minimum picture quality", 0, 12)
 
 
 def test_the_sintel_trailer_by_segment(server, shared):

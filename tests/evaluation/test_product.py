@@ -37,6 +37,12 @@ def test_without_a_photo_appearance_is_judged_on_the_text_and_flagged(server, cl
     assert "No reference photo" in report.dimensions["appearance"].notes[0]
 
 
+def test_a_mismatch_that_the_rubric_does_not_score_is_still_a_retake(clips):
+    report = cineeval.evaluate(clips("one_shot"), "A chair. Pan left.", rubric="product", category="home")
+    assert [(each.asked, each.found) for each in report.retakes] == [("a pan left", "a pan right")]
+    assert report.rule_score == 5
+
+
 def test_a_photo_is_sent_upright_on_white(tmp_path):
     phone, exif = Image.new("RGB", (400, 200), "blue"), Image.Exif()
     exif[0x0112] = 6

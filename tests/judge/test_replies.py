@@ -29,6 +29,8 @@ DECLINED = {"analysis": "", "evidence": [], "score": None, "na_reason": "No peop
         FOUR_KEYS | {"subject": {"x": 640, "y": 360}, "na_reason": "none"},
         FOUR_KEYS | {"evidence": [{"time": 1.5, "note": "n"}, "later on", {"time": None}]},
         completion([{"type": "thinking", "thinking": DRAFT}, {"type": "text", "text": TEXT}]),
+        FOUR_KEYS | {"evidence": {"time": "00:01.5", "note": "n"}},
+        FOUR_KEYS | {"evidence": [{"time": "00:00:01.500", "note": "n"}, {"time": "1.5秒", "note": "n"}]},
         completion(TEXT, usage=None),
         completion(TEXT, finish_reason=None),
     ],
@@ -37,6 +39,11 @@ def test_a_reply_is_read_however_it_is_wrapped(reply):
     run = ask_script(always(reply))
     assert run.result == DimensionAnswer("好", (Citation(1.5, "n"),), 3)
     assert run.usage.calls == 1
+
+
+def test_evidence_in_prose_is_asked_for_again_and_then_leaves_the_score_unsupported():
+    run = ask_script(always(FOUR_KEYS | {"evidence": "early on, the face blurs"}))
+    assert (run.result.score, run.result.unsupported, len(run.requests)) == (3, True, 2)
 
 
 INVALID = {

@@ -216,3 +216,9 @@ def test_a_bad_scores_file_is_refused(run, scores, cause):
     result = run(scores)
     assert result.exit_code == 2
     assert "scores.json" in result.stderr and cause in result.stderr
+
+
+def test_a_gate_written_as_false_has_failed(tmp_path):
+    (tmp_path / "scores.json").write_text('{"A1": 4, "_gate": false}')
+    result = CliRunner().invoke(main, ["aggregate", str(tmp_path / "scores.json"), "--json"])
+    assert json.loads(result.stdout)["status"] == "gate_failed"

@@ -4,6 +4,7 @@ from typing import get_args
 import pytest
 
 from cineeval.brief.model import MANY_SHOTS
+from cineeval.brief.reader import parse_brief
 from cineeval.measure.analysis import Continuity, EdgeFade
 from cineeval.rubric.schema import RuleName
 from cineeval.score.comparison import Comparison
@@ -255,3 +256,35 @@ def test_a_move_asked_of_every_shot_is_marked_in_each():
     video = analysis([shot(0, 2), shot(2, 4, move="out"), shot(4, 6, move="unknown")])
     result = rule("camera", video, brief(moves=["out"], every_shot=["out"]))
     assert (result.score, told(result)) == (Fraction(7, 2), [(1, "a pull-out", "the camera is static")])
+
+
+@pytest.mark.parametrize(
+    ("text", "score"),
+    [
+        ("Camera: locked-off tripod shots\nEditing: 2 shots", 3),
+        ("固定机位", 3),
+        ("以固定机位为主", 5),
+        ("A static shot of a well, and a bucket.", 5),
+        ("The last shot is static.", 5),
+        ("Camera: static, then a pan left", 5),
+    ],
+)
+def test_a_static_camera_alone_is_asked_of_every_shot(text, score):
+    video = analysis([shot(0, 2, move="left"), shot(2, 4)])
+    assert rule("camera", video, parse_brief(text)).score == score
+
+
+def test_a_move_that_is_there_but_not_the_main_one_says_so():
+    result = rule("camera", analysis([shot(moves=["up", "left"])]), brief(moves=["left"]))
+    assert told(result) == [(1, "a pan left", "a pan left, but weaker than a tilt up that was not asked for")]
+
+
+@pytest.mark.parametrize(
+    "text", ["Four shots, with a dissolve into the last shot.", "最后一个镜头用叠化进入"]
+)
+def test_a_transition_asked_of_one_place_leaves_the_others_free(text):
+    video = analysis(shots(2, 2, 2, 2), transitions=["cut", "cut", "dissolve"])
+    delivered = rule("transitions", video, parse_brief(text))
+    assert (delivered.score, told(delivered)) == (5, [])
+    missed = rule("transitions", analysis(shots(2, 2, 2, 2)), parse_brief(text))
+    assert (missed.score, told(missed)) == (1, [(None, "at least one dissolve", "none")])

@@ -40,7 +40,7 @@ def camera_checks(comparison: Comparison) -> Iterator[Check]:
         for number in each.numbers
         if any(shot.moves for shot in each.planned)
     }
-    for move in expect.every_shot:
+    for move in filter(expect.moves.__contains__, expect.every_shot):  # a user may have struck one out
         for number in comparison.numbers:
             if number not in scripted:
                 check = _check(comparison, expect, move, expect.moves, [number], comparison.span_of([number]))
@@ -78,7 +78,11 @@ def _check(
     if best >= PARTLY:
         hits = [number for number, mark in marks.items() if mark == best]
         hits = hits if best == MET else hits[:1]
-        found = _name_found(comparison, shots[hits[0]].camera, with_speed=bool(speed) or move == "static")
+        camera = shots[hits[0]].camera
+        found = _name_found(comparison, camera, with_speed=bool(speed) or move == "static")
+        if best < MET and move in camera.moves and camera.move not in (move, *together, *pans, "handheld"):
+            main = _name_move(comparison, camera.move, None)
+            found = comparison.say("camera.weaker", move=_name_move(comparison, move, None), main=main)
         return Check(best, asked, found, comparison.span_of(hits), hits)
 
     unknown_s = sum(shot.duration for number, shot in shots.items() if number not in marks)

@@ -37,6 +37,10 @@ def transition_checks(comparison: Comparison) -> Iterator[Check]:
         if delivery.numbers and delivery.planned
     }
     general = _general_joins(comparison)
+    if general and set(general) <= set(expect.partial):
+        # "A dissolve into the last shot" leaves the other transitions free.
+        yield from (_somewhere(comparison, kind) for kind in general)
+        general = []
     for number, transition in enumerate(analysis.transitions, 2):
         planned = own.get(number)
         if kinds := [planned] if planned else general:
@@ -56,6 +60,14 @@ def transition_checks(comparison: Comparison) -> Iterator[Check]:
         if kind not in present and not (kind == "fade" and expect.edge_fades):
             asked = comparison.say("editing.some", kind=comparison.term("transition", kind))
             yield Check(PARTLY, asked, comparison.say("editing.none"), comparison.whole, weight=0)
+
+
+def _somewhere(comparison: Comparison, kind: str) -> Check:
+    name = comparison.term("transition", kind)
+    asked = comparison.say("editing.some", kind=name)
+    if any(transition.type == kind for transition in comparison.analysis.transitions):
+        return Check(MET, asked, name, comparison.whole)
+    return Check(OPPOSITE, asked, comparison.say("editing.none"), comparison.whole)
 
 
 def _general_joins(comparison: Comparison) -> list[str]:
