@@ -79,6 +79,8 @@ def find_cues(text: str, zones: Zones) -> list[Cue]:
 
 def _is_in_story(text: str, cue: Cue, zone: Module | None) -> bool:
     """Whether someone on screen has or does this: "she pours three shots", "a barber's quick cut"."""
+    if cue.field == "pace" and zone != "editing" and _is_pace_of_motion(text, cue):
+        return True
     if cue.field not in ("shots", "one_take", "pace", "transitions") or zone in ("camera", "editing"):
         return False
     doer = lead_in("story_lead", text, cue.start)
@@ -88,6 +90,15 @@ def _is_in_story(text: str, cue: Cue, zone: Module | None) -> bool:
         and words("everyday_too").search(text, cue.start, cue.end)
         and not words("film_talk").search(text, doer.start(), cue.start)
     )
+
+
+def _is_pace_of_motion(text: str, cue: Cue) -> bool:
+    """As in "she walks at a slow pace", but not in "three shots at a slow pace"."""
+    sentence = sentence_start(text, cue.start)
+    at_a_pace = first_between(
+        "at_a_pace", text, max(sentence, cue.start - _TOPIC_CHARS), cue.end + len(" pace")
+    )
+    return at_a_pace is not None and first_between("cutting_talk", text, sentence, at_a_pace) is None
 
 
 def _is_refused(text: str, cue: Cue, negated: bytearray) -> bool:

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -142,3 +143,10 @@ def test_prose_that_cuts_from_shot_to_shot_gives_a_plan_but_no_count():
 )
 def test_prose_that_names_only_some_shots_gives_no_plan(text):
     assert parse_brief(text).plan == []
+
+
+def test_the_example_asks_for_the_same_in_both_languages():
+    folder = Path(__file__).parents[2] / "examples"
+    english, chinese = (load_brief(folder / name) for name in ("lighthouse.txt", "lighthouse.zh.txt"))
+    assert english.expect == chinese.expect
+    assert english.expect.pace == "regular"

@@ -83,7 +83,7 @@ def after_last(name: str, text: str, earliest: int, position: int) -> int:
     return max(earliest, ends[index - 1]) if index else earliest
 
 
-@lru_cache(maxsize=8)  # a brief is searched once for each name, however many of its cues ask
+@lru_cache(maxsize=16)  # a brief is searched once for each name, however many of its cues ask
 def _everywhere(name: str, text: str) -> tuple[list[int], list[int]]:
     spans = [match.span() for match in words(name).finditer(text)]
     return [start for start, _ in spans], [end for _, end in spans]
