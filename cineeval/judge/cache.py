@@ -44,7 +44,7 @@ def prefix_key(question: Question, model: str | None) -> str:
 def answer_key(prefix: str, question: Question, repeat: int) -> str:
     """Covers what changes the answer, and so not the server's address, the key or any limit."""
     events = [f"{start:.3f}-{end:.3f}" for start, end in question.events]
-    return _digest(prefix, question.text, events, question.gate_items, question.may_decline, repeat)
+    return _digest(prefix, question.text, events, question.may_decline, repeat)
 
 
 def _digest(*fields: object) -> str:

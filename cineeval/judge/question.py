@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-GATE_ITEMS = ("recognizable", "physics", "continuity", "picture", "sound", "sync")
-
 
 @dataclass(frozen=True)
 class Picture:
@@ -38,7 +36,6 @@ class Question:
     sound: Sound | None = None  # a question with sound goes to the audio model
     events: tuple[tuple[float, float], ...] = ()  # start and end of each measured event that may be cited
     kind: Literal["dimension", "gate"] = "dimension"
-    gate_items: tuple[str, ...] = GATE_ITEMS
     may_decline: bool = True  # whether a null score with a reason is an answer
 
 
@@ -70,7 +67,7 @@ class Verdict:
 @dataclass(frozen=True)
 class GateAnswer:
     analysis: str
-    items: tuple[Verdict, ...]  # one for each of the question's gate items, in their order
+    items: tuple[Verdict, ...]  # one for each of the gate's items, in their order
     warnings: tuple[str, ...] = ()
 
 

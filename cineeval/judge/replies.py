@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, Field, OnErrorOmit, ValidationE
 from cineeval.judge.completion import Completion
 from cineeval.judge.faults import Fault
 from cineeval.judge.question import Answer, Citation, DimensionAnswer, GateAnswer, Question, Verdict
-from cineeval.judge.schemas import HIGHEST_SCORE, LOWEST_SCORE
+from cineeval.score.scale import GATE_ITEMS, HIGHEST_SCORE, LOWEST_SCORE
 
 _LONGEST_REPLY_CHARACTERS = 100_000
 # Each can cost a reading of the whole reply, and a model that is stuck in a loop writes thousands.
@@ -91,7 +91,7 @@ def read_answer(completion: Completion, question: Question) -> Answer:
         raise Fault("cut_off", "the reply was cut off at the token limit")
     try:
         if question.kind == "gate":
-            return _gate_answer(_Gate.model_validate(_find_object(completion.text, "items")), question)
+            return _gate_answer(_Gate.model_validate(_find_object(completion.text, "items")))
         return _dimension_answer(_Dimension.model_validate(_find_object(completion.text, "score")), question)
     except ValidationError as error:
         first = error.errors()[0]
@@ -136,9 +136,9 @@ def _dimension_answer(reply: _Dimension, question: Question) -> DimensionAnswer:
     )
 
 
-def _gate_answer(reply: _Gate, question: Question) -> GateAnswer:
+def _gate_answer(reply: _Gate) -> GateAnswer:
     given = {verdict.item.lower(): verdict for verdict in reply.items}
-    if missing := [item for item in question.gate_items if item not in given]:
+    if missing := [item for item in GATE_ITEMS if item not in given]:
         raise Fault("invalid_reply", f"items has no entry for {', '.join(missing)}")
-    verdicts = (Verdict(item, given[item].passed, given[item].note) for item in question.gate_items)
+    verdicts = (Verdict(item, given[item].passed, given[item].note) for item in GATE_ITEMS)
     return GateAnswer(reply.analysis, tuple(verdicts))

@@ -3,10 +3,9 @@
 from typing import Any
 
 from cineeval.judge.question import Question
+from cineeval.score.scale import GATE_ITEMS, HIGHEST_SCORE, LOWEST_SCORE
 
 Json = dict[str, Any]
-
-LOWEST_SCORE, HIGHEST_SCORE = 1, 5
 
 # A small model repeats itself until it is cut off. Bounded, every reply closes within about 500 tokens.
 _ANALYSIS_CHARACTERS = 800
@@ -24,7 +23,7 @@ def reply_schema(question: Question, *, bounded: bool = True, score_required: bo
     analysis = value("string", maxLength=_ANALYSIS_CHARACTERS)
     note = value("string", maxLength=_NOTE_CHARACTERS)
     if question.kind == "gate":
-        names = list(question.gate_items)
+        names = list(GATE_ITEMS)
         item = _record(item={"type": "string", "enum": names}, passed=_or_null(value("boolean")), note=note)
         items = value("array", minItems=len(names), maxItems=len(names)) | {"items": item}
         return _record(analysis=analysis, items=items)

@@ -7,7 +7,8 @@ from math import cos, sin, tau
 from textwrap import wrap
 from typing import Literal
 
-TOP_SCORE = 5
+from cineeval.score.scale import HIGHEST_SCORE
+
 RADIUS = 110
 LABEL_GAP = 12
 LABEL_CHARS = 15
@@ -54,7 +55,7 @@ def lay_out_radar(names: Sequence[str], series: Sequence[Series]) -> Radar:
 
     def shape(each: Series) -> Shape:
         corners = [
-            None if score is None else point(at, RADIUS * score / TOP_SCORE)
+            None if score is None else point(at, RADIUS * score / HIGHEST_SCORE)
             for at, score in enumerate(each.scores)
         ]
         dots = [corner for corner in corners if corner]
@@ -69,7 +70,7 @@ def lay_out_radar(names: Sequence[str], series: Sequence[Series]) -> Radar:
         first_y = y + 4 - LINE_HEIGHT * (len(lines) / 2 if x else 1.2 if y < 0 else -0.3)
         anchor: Anchor = "start" if x > 0 else "end" if x < 0 else "middle"
         axes.append(Axis(lines, point(at, RADIUS), (x, round(first_y, 1)), anchor))
-    rings = [shape(Series("", [score] * len(names))).outline for score in range(1, TOP_SCORE + 1)]
+    rings = [shape(Series("", [score] * len(names))).outline for score in range(1, HIGHEST_SCORE + 1)]
     return Radar(rings, axes, [shape(each) for each in series])
 
 

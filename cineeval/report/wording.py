@@ -9,16 +9,13 @@ from typing import Literal
 from cineeval.brief.model import PlannedShot
 from cineeval.measure.analysis import Camera, Defect, Shot
 from cineeval.phrases import clock, phrase
-from cineeval.score.gate import GATE_ITEMS
 from cineeval.score.result import DimensionResult, GateItem, Report, Retake
+from cineeval.score.scale import ACCEPTABLE_SCORE, GATE_ITEMS, GOOD_SCORE
 from cineeval.score.verdict import show
 
 Tone = Literal["good", "fair", "bad", "none"]
 
 NO_SCORE = "–"
-# On the 1-5 scale, 4 is usable with small changes and 3 is the lowest acceptable.
-GOOD_SCORE = 4
-FAIR_SCORE = 3
 # Control characters drive a terminal, and the bidirectional overrides reorder the text round them.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -36,7 +33,7 @@ def score_text(score: float | None) -> str:
 def score_tone(score: float | None) -> Tone:
     if score is None:
         return "none"
-    return "good" if score >= GOOD_SCORE else "fair" if score >= FAIR_SCORE else "bad"
+    return "good" if score >= GOOD_SCORE else "fair" if score >= ACCEPTABLE_SCORE else "bad"
 
 
 def check_tone(passed: bool | None) -> Tone:

@@ -6,12 +6,11 @@ from typing import Literal
 
 from cineeval.phrases import Lang, phrase
 from cineeval.rubric.schema import Rubric
-from cineeval.score.gate import GATE_ITEMS
 from cineeval.score.result import DimensionResult, Gate, Outline, Report
+from cineeval.score.scale import ACCEPTABLE_SCORE, GATE_ITEMS, GOOD_SCORE
 from cineeval.score.verdict import apply_pass_rule, show
 from cineeval.score.weights import Weighting
 
-_GOOD, _ACCEPTABLE = 4, 3  # the method's anchors
 _CLEAR_GAP = Fraction(1, 2)  # layers closer than this are level
 _FILM_LAYERS = ("intra_shot", "inter_shot", "composition")
 
@@ -103,11 +102,11 @@ def _diagnose(layers: Mapping[str, Fraction | None], names: Mapping[str, str], l
         return ""
     weakest, strongest = min(means, key=means.__getitem__), max(means, key=means.__getitem__)
     within, composition = means.get("intra_shot"), means.get("composition")
-    if means[weakest] >= _GOOD:
+    if means[weakest] >= GOOD_SCORE:
         key = "strong"
-    elif means[strongest] < _ACCEPTABLE:
+    elif means[strongest] < ACCEPTABLE_SCORE:
         key = "weak"
-    elif within and composition and within >= _GOOD and composition <= _ACCEPTABLE:
+    elif within and composition and within >= GOOD_SCORE and composition <= ACCEPTABLE_SCORE:
         key = "single_shots"
     elif means[strongest] - means[weakest] < _CLEAR_GAP:
         key = "level"

@@ -1,5 +1,6 @@
 """A video's measurements beside its brief: what the rules, the gate and the retake list all start from."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -102,6 +103,9 @@ class Comparison:
 
     def shot(self, number: int) -> Shot:
         return self.analysis.shots[number - 1]
+
+    def number_at(self, time_s: float) -> int:
+        return max(bisect_right(self.analysis.shots, time_s, key=lambda shot: shot.start_time), 1)
 
     def span_of(self, numbers: Sequence[int]) -> Span:
         return self.shot(numbers[0]).start_time, self.shot(numbers[-1]).end_time

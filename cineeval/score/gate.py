@@ -6,8 +6,7 @@ from cineeval.measure.analysis import Defect
 from cineeval.phrases import clock
 from cineeval.score.comparison import Comparison
 from cineeval.score.result import Gate, GateItem
-
-GATE_ITEMS = ("recognizable", "physics", "continuity", "picture", "sound", "sync")
+from cineeval.score.scale import GATE_ITEMS
 
 MAX_SYNC_OFFSET_S = 0.2  # the method's
 _DEFECTS_OF = {

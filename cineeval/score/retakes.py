@@ -1,6 +1,5 @@
 """What to regenerate: mismatches, defects and the judge's low scores as one list, worst first."""
 
-from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from cineeval.rubric.schema import RuleName
@@ -11,8 +10,8 @@ from cineeval.score.result import DimensionResult, GateItem, Retake
 from cineeval.score.rules import RuleScore, apply_rule
 from cineeval.score.rules.check import ABSENT, NEAR, OPPOSITE, PARTLY, Check, retake_for
 from cineeval.score.rules.steadiness import defect_retake
+from cineeval.score.scale import ACCEPTABLE_SCORE
 
-_LOW_SCORE = 3  # under the method's "acceptable"
 # Generators keep time loosely. A length is worth mentioning when it is off by both of these.
 _LENGTH_FACTOR = 1.5
 _VIDEO_LENGTH_FACTOR = 1.2
@@ -143,15 +142,12 @@ def _judged_retakes(comparison: Comparison, key: str, name: str, result: Dimensi
     """One for each segment that the judge scored low, at the shots that its evidence points to."""
     if result.status != "scored":
         return
-    shots = comparison.analysis.shots
     views = [((part.start_time, part.end_time), part.llm_score, part.reason) for part in result.segments]
     for span, score, reason in views or [(comparison.whole, result.llm_score, result.reason)]:
-        if score is None or score >= _LOW_SCORE:
+        if score is None or score >= ACCEPTABLE_SCORE:
             continue
         evidence = [each for each in result.evidence if comparison.touches((each.time, each.time), span)]
-        cited = sorted(
-            {max(1, bisect_right(shots, each.time, key=lambda shot: shot.start_time)) for each in evidence}
-        )
+        cited = sorted({comparison.number_at(each.time) for each in evidence})
         if cited:
             start_s, end_s = comparison.span_of(cited)
             span = max(span[0], start_s), min(span[1], end_s)

@@ -7,8 +7,8 @@ from fractions import Fraction
 from cineeval.phrases import Lang, phrase
 from cineeval.rubric.schema import PassRule, Rubric
 from cineeval.score.result import Verdict
+from cineeval.score.scale import HIGHEST_SCORE
 
-_TOP_SCORE = 5
 _MAX_PLACES = 12
 
 
@@ -70,7 +70,7 @@ def _costliest(
     def rank(key: str) -> tuple[Fraction, Fraction]:
         return scores[key], -shares.get(rubric.dimensions[key].role or key, Fraction())
 
-    return min((key for key in keys if scores[key] < _TOP_SCORE), key=rank, default=None)
+    return min((key for key in keys if scores[key] < HIGHEST_SCORE), key=rank, default=None)
 
 
 def show(value: Fraction, places: int = 2, *, below: Fraction | None = None) -> str:

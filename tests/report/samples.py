@@ -10,8 +10,8 @@ from PIL import Image
 from cineeval.rubric.loader import load_rubric
 from cineeval.score.aggregate import aggregate
 from cineeval.score.alignment import align
-from cineeval.score.gate import GATE_ITEMS
 from cineeval.score.result import DimensionResult, Evidence, Gate, GateItem, Retake
+from cineeval.score.scale import GATE_ITEMS
 from cineeval.score.weights import choose_weights
 from tests import builders
 

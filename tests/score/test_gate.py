@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 
 from cineeval.score.comparison import Comparison
-from cineeval.score.gate import GATE_ITEMS, measure_gate, merge_gate
+from cineeval.score.gate import measure_gate, merge_gate
 from cineeval.score.result import GateItem
+from cineeval.score.scale import GATE_ITEMS
 from tests.builders import SOUND, analysis, brief, defect, shot
 
 

@@ -1,6 +1,5 @@
 """Rules that need nothing to have been asked: continuity between shots, and stability within them."""
 
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
@@ -100,12 +99,11 @@ def _cut_severities(cuts: Sequence[Check], comparison: Comparison) -> list[Sever
 
 def defect_retake(defect: Defect, comparison: Comparison) -> Retake:
     middle_s = (defect.start_time + defect.end_time) / 2
-    number = bisect_right(comparison.analysis.shots, middle_s, key=lambda shot: shot.start_time)
     check = Check(
         ABSENT if defect.severity == "major" else NEAR,
         comparison.say("defect.sound" if defect.type in SOUND_DEFECTS else "defect.picture"),
         comparison.name_defect(defect),
         (defect.start_time, defect.end_time),
-        [max(number, 1)],
+        [comparison.number_at(middle_s)],
     )
     return retake_for(check, comparison).model_copy(update={"source": "defect"})
