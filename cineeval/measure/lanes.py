@@ -1,23 +1,17 @@
-"""Running jobs in this process and in a pool of others at once.
+"""Running jobs in this process and in a pool of others at once."""
 
-The workers are plain child processes on pipes. A general pool starts two more to track its semaphores,
-which is a visible share of a short job, and its workers outlive a parent that is killed.
-"""
-
-import os
 import pickle
-import subprocess
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from queue import SimpleQueue
 from types import TracebackType
-from typing import IO, Any, Self, TypeVar, cast
+from typing import Self, TypeVar, cast
 
-from cineeval.startup import ONE_THREAD_ENVIRONMENT, start_quickly
+from cineeval.workers import Worker
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -31,22 +25,22 @@ def usable_cores() -> int:
 
 
 class Lanes:
-    """The caller is one lane, and each other is a process that never imports the caller's `__main__`.
+    """The caller is one lane, and each other is a worker process.
 
     Workers import `module` at once, and take no job until they have, so a slow start delays nothing.
     """
 
     def __init__(self, count: int, module: str) -> None:
-        self._workers: list[_Worker] = []
+        self._others: list[_Lane] = []
         with suppress(OSError):  # the caller can do without them
-            self._workers.extend(_Worker(module) for _ in range(count - 1))
+            self._others.extend(_Lane(module) for _ in range(count - 1))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
-        for worker in self._workers:
-            worker.close()
+        for lane in self._others:
+            lane.close()
 
     def map(
         self, jobs: Iterable[Job], here: Callable[[Job], Result], elsewhere: Callable[[Job], Result]
@@ -64,12 +58,12 @@ class Lanes:
                 return waiting.popleft()
             return None
 
-        def feed(worker: _Worker) -> None:
-            while worker.is_sound and (job := take()) is not None:
-                finished.put((job, worker.call(elsewhere, job)))
+        def feed(lane: _Lane) -> None:
+            while lane.is_sound and (job := take()) is not None:
+                finished.put((job, lane.call(elsewhere, job)))
 
-        for worker in self._workers:
-            worker.thread.submit(feed, worker)
+        for lane in self._others:
+            lane.thread.submit(feed, lane)
         try:
             for _ in range(left):
                 job = take() if finished.empty() else None
@@ -79,51 +73,33 @@ class Lanes:
             waiting.clear()
 
 
-class _Worker:
+class _Lane:
     def __init__(self, module: str) -> None:
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({module!r})"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | ONE_THREAD_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-            process_group=0,  # Ctrl-C is for the parent to act on
-        )
-        self._calls = cast(IO[bytes], self._process.stdin)
+        self._worker = Worker()
         self.is_sound = True
         self.thread = ThreadPoolExecutor(1)
-        self.thread.submit(self.call, bool, 1)  # answered once the imports are done
+        self.thread.submit(self.call, _load, module)
 
-    def call(self, function: Callable[[Any], Result], argument: object) -> Result | None:
+    def call(self, function: Callable[[Job], Result], argument: Job) -> Result | None:
         try:
-            _send(self._calls, (function, argument))
-            return cast(Result | None, pickle.load(cast(IO[bytes], self._process.stdout)))
-        except Exception:  # a pipe that breaks in mid-message can raise anything
+            job = pickle.dumps(partial(_attempt, function, argument), pickle.HIGHEST_PROTOCOL)
+            return cast(Result | None, pickle.loads(self._worker.run(job)))
+        except Exception:  # whatever it was, the caller does the job and meets it again if it must
             self.is_sound = False
             return None
 
     def close(self) -> None:
-        self._process.kill()
+        if self._worker.is_alive():
+            self._worker.kill()
         self.thread.shutdown()
-        with suppress(OSError):
-            self._process.__exit__(None, None, None)  # closes the pipes and waits
+        self._worker.close()
 
 
-def _send(pipe: IO[bytes], message: object) -> None:
-    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
-    pipe.flush()
-
-
-def serve(module: str) -> None:
-    """A worker's whole life, which ends when either pipe closes."""
-    results = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever a library prints stays out of the pipe
-    start_quickly()
+def _load(module: str) -> None:
     import_module(module)
-    with suppress(EOFError, OSError, pickle.UnpicklingError):
-        while True:
-            function, argument = pickle.load(sys.stdin.buffer)
-            result = None
-            with suppress(Exception):
-                result = function(argument)
-            _send(results, result)
-    os._exit(0)
+
+
+def _attempt(function: Callable[[Job], Result], argument: Job) -> Result | None:
+    with suppress(Exception):
+        return function(argument)
+    return None

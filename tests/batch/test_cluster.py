@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import pytest
 
 import cineeval
-from cineeval.study.batch.isolation import WorkerLost
+from cineeval.workers import WorkerLost
 
 pytest.importorskip("distributed")
 

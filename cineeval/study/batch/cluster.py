@@ -7,9 +7,10 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from cineeval.errors import InputError
+from cineeval.study.batch.crew import dismiss_shared_crew, run_in_shared_crew
 from cineeval.study.batch.flow import Stopped
-from cineeval.study.batch.isolation import WorkerLost, dismiss_shared_crew, run_in_shared_crew
 from cineeval.study.batch.pool import Pool
+from cineeval.workers import WorkerLost
 
 try:
     import distributed

@@ -14,19 +14,19 @@ from cineeval.evaluation.prepared import Answers
 from cineeval.judge.client import Judge
 from cineeval.judge.question import Question
 from cineeval.study.batch import steps
-from cineeval.study.batch.isolation import WorkerLost
 from cineeval.study.batch.pool import Pool
 from cineeval.study.batch.preflight import Item
 from cineeval.study.batch.rows import error_row
 from cineeval.study.batch.steps import Fault, Work
 from cineeval.study.results import ItemResult
+from cineeval.workers import WorkerLost
 
 Result = TypeVar("Result")
 
 # One running and one waiting, so that no worker idles while its next job travels.
 JOBS_PER_WORKER = 2
 _RECHECK_S = 1.0  # a cluster may have grown
-_NO_QUESTION = Question("", "", "")
+_NO_QUESTION = Question("", "")
 
 
 class Stopped(CineevalError):

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import Protocol
 
-from cineeval.study.batch.isolation import Crew
+from cineeval.study.batch.crew import Crew
 
 
 class Pool(Protocol):

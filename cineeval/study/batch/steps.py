@@ -18,10 +18,10 @@ from cineeval.evaluation.settings import Settings
 from cineeval.judge.question import Question
 from cineeval.rubric.schema import Rubric
 from cineeval.score.result import Method, Report
-from cineeval.study.batch.isolation import report_progress
 from cineeval.study.batch.preflight import Item
 from cineeval.study.batch.rows import row_of
 from cineeval.study.results import RUN_FILE, ItemResult
+from cineeval.workers import report_progress
 
 Result = TypeVar("Result")
 

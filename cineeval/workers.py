@@ -1,10 +1,12 @@
-"""Warm worker processes, each doing one job at a time, so that a crash or a hang has one culprit.
+"""A warm worker process that does one job at a time, so that a crash or a hang has one culprit.
 
-The usual pools will not do: one dead worker fails all their jobs, a hung one cannot be stopped, theirs
-outlive a killed parent, and a Dask worker, being a daemon, may not start one.
+It never imports the caller's `__main__`. The usual pools will not do: one dead worker fails all their jobs,
+a hung one cannot be stopped, theirs outlive a killed parent, and a Dask worker, being a daemon, may not start
+one. They also start processes to track their semaphores, which is a visible share of a short job.
 """
 
 import gc
+import math
 import os
 import pickle
 import signal
@@ -28,65 +30,13 @@ class WorkerLost(CineevalError):
     """The worker crashed or hung on this job."""
 
 
-class Crew:
-    """Any thread may call `run`, which takes an idle worker or starts one."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._idle: list[_Worker] = []
-        self._busy: set[_Worker] = set()
-        self._disbanded = False
-
-    def run(self, job: bytes, stall_s: float) -> bytes:
-        """`job` is a pickled call without arguments; the result is what it returns, pickled."""
-        with self._lock:
-            if self._disbanded:
-                raise WorkerLost("the batch was stopped")
-            while self._idle and not self._idle[-1].is_alive():
-                self._idle.pop().close()
-            worker = self._idle.pop() if self._idle else _Worker()
-            self._busy.add(worker)
-        try:
-            return worker.run(job, stall_s)
-        finally:
-            with self._lock:
-                self._busy.remove(worker)
-                if worker.is_alive() and not self._disbanded:
-                    self._idle.append(worker)
-                else:
-                    worker.close()
-
-    def dismiss_idle(self) -> None:
-        with self._lock:
-            while self._idle:
-                self._idle.pop().close()
-
-    def disband(self) -> None:
-        with self._lock:
-            self._disbanded = True
-            for worker in self._busy:
-                worker.kill()
-        self.dismiss_idle()
-
-
-_shared_crew = Crew()  # of a Dask worker's threads
-
-
-def run_in_shared_crew(job: bytes, stall_s: float) -> bytes:
-    return _shared_crew.run(job, stall_s)
-
-
-def dismiss_shared_crew() -> None:
-    _shared_crew.dismiss_idle()
-
-
-class _Worker:
+class Worker:
     def __init__(self) -> None:
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | ONE_THREAD_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | ONE_THREAD_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             process_group=0,  # Ctrl-C is for the parent to act on
         )
         self._jobs, self._results = (
@@ -98,7 +48,8 @@ class _Worker:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, job: bytes, stall_s: float) -> bytes:
+    def run(self, job: bytes, stall_s: float = math.inf) -> bytes:
+        """`job` is a pickled call without arguments; the result is what it returns, pickled."""
         self._allowed_s = stall_s if self._ready else max(stall_s, _START_UP_S)
         self._spent_s, self._hung = 0.0, False
         answered = threading.Event()
