@@ -27,13 +27,13 @@ _SYSTEM = (
 async def check_judges(settings: JudgeSettings) -> dict[str, Finding]:
     settings = replace(settings, retry_seconds=min(settings.retry_seconds, _RETRY_SECONDS))
     text = "What colour is this picture? Name it in English."
-    questions = [Question("doctor", _SYSTEM, text, (_swatch(rgb),)) for rgb in _COLOURS.values()]
+    questions = [Question(_SYSTEM, text, (_swatch(rgb),)) for rgb in _COLOURS.values()]
     answering, exchanges = await _ask(settings, questions)
     findings = {"judge": answering}
     if exchanges:
         findings["judge_sees_images"] = _sight(exchanges)
     if settings.audio_model:
-        hearing = Question("doctor", _SYSTEM, "What do you hear?", sound=_silence())
+        hearing = Question(_SYSTEM, "What do you hear?", sound=_silence())
         findings["audio_judge"], _ = await _ask(settings, [hearing])
     return findings
 

@@ -57,7 +57,7 @@ class QuestionWriter:
         for segment in self._segments:
             facts = state_facts(["transitions", "defects", "audio"], self._analysis, segment, self._lang)
             text = self._prompter.gate(segment, facts)
-            question = Question("gate", self._prompter.system, text, events=facts.events, kind="gate")
+            question = Question(self._prompter.system, text, events=facts.events, kind="gate")
             (selection,) = self._select(("uniform", "defects"), segment)
             self._drafts.append(_Draft(Call(GATE, segment, segment, question), selection))
 
@@ -69,7 +69,7 @@ class QuestionWriter:
                 facts = state_facts(dimension.facts, self._analysis, selection.span, self._lang)
                 text = self._prompter.dimension(key, selection.span, facts, rule)
                 question = Question(
-                    key, self._prompter.system, text, events=facts.events, may_decline=dimension.may_decline
+                    self._prompter.system, text, events=facts.events, may_decline=dimension.may_decline
                 )
                 call = Call(key, segment, selection.span, question)
                 self._drafts.append(_Draft(call, selection, dimension.references, dimension.audio))

@@ -18,7 +18,10 @@ from cineeval.judge.turns import Turns
 from cineeval.judge.wire import Attempt
 from cineeval.score.result import Usage
 
-_TRIES_FOR_A_VALID_REPLY = 3  # each is paid for
+# Each try is paid for. More are worth it once asking again has been seen to help: with 30% of replies
+# spoilt at random, one question in 120 fails four times, and one in 15,000 fails eight.
+_TRIES_FOR_A_VALID_REPLY, _TRIES_WHERE_IT_HELPS = 4, 8
+_MOST_ROOM = 9  # times --max-reply-tokens, for a reply that keeps being cut off
 
 
 class Judge:
@@ -31,6 +34,7 @@ class Judge:
             self._servers[True] = Server(settings, audio=True)
         self._budget = Budget(settings)
         self._turns = Turns(settings.concurrency)
+        self._asking_again_helps = False
         self._being_asked: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def __aenter__(self) -> Self:
@@ -101,17 +105,19 @@ class Judge:
         self, server: Server, question: Question, usage: Usage, correction: str = ""
     ) -> Entry:
         attempt = Attempt(self.settings.max_reply_tokens, correction)
-        tries_left = _TRIES_FOR_A_VALID_REPLY
+        failed = 0
         while True:
             exchange = await self._paid_exchange(server, question, attempt, usage)
             try:
                 answer = replace(read_answer(exchange.completion, question), warnings=exchange.warnings)
             except Fault as fault:
-                tries_left -= 1
-                if not tries_left or fault.cause == "refused":
+                failed += 1
+                tries = _TRIES_WHERE_IT_HELPS if self._asking_again_helps else _TRIES_FOR_A_VALID_REPLY
+                if failed >= tries or fault.cause == "refused":
                     raise
-                attempt = _after(fault, attempt, correction)
+                attempt = _after(fault, attempt, correction, _MOST_ROOM * self.settings.max_reply_tokens)
                 continue
+            self._asking_again_helps |= failed > 0
             if isinstance(answer, DimensionAnswer):
                 return Entry(*check_evidence(answer, exchange.sent))
             return Entry(answer)
@@ -136,11 +142,11 @@ class Judge:
         usage.cost = self.settings.cost(usage.prompt_tokens, usage.cached_tokens, usage.completion_tokens)
 
 
-def _after(fault: Fault, attempt: Attempt, correction: str) -> Attempt:
+def _after(fault: Fault, attempt: Attempt, correction: str, most_tokens: int) -> Attempt:
     """The next attempt. It must differ, as at temperature 0 the same request gets the same reply."""
     advice = f"Your last reply could not be used: {fault.message}. Answer briefly, with one JSON object."
     return Attempt(
-        reply_tokens=attempt.reply_tokens * (3 if fault.cause == "cut_off" else 1),  # room for reasoning
+        reply_tokens=min(attempt.reply_tokens * (3 if fault.cause == "cut_off" else 1), most_tokens),
         correction=f"{correction}\n{advice}".lstrip(),
         score_required=attempt.score_required or isinstance(fault, NoScore),
     )

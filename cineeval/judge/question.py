@@ -29,7 +29,6 @@ class Sound:
 class Question:
     """Sent in this order: system, pictures, sound, text. Questions alike up to `text` share a prefix."""
 
-    name: str  # for messages; never sent
     system: str
     text: str
     pictures: tuple[Picture, ...] = ()

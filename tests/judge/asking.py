@@ -24,9 +24,7 @@ def jpeg(shade=0, size=(56, 28)):
 def question(text="Score it", *, frames=3, shade=0, **fields):
     """Its frames are at 0.5 s, 1.5 s and so on. Questions of one shade share a prefix."""
     pictures = tuple(Picture(jpeg(shade), second + 0.5) for second in range(frames))
-    return Question(
-        **{"name": "A1", "system": "Judge.", "text": f"{text} in JSON", "pictures": pictures} | fields
-    )
+    return Question(**{"system": "Judge.", "text": f"{text} in JSON", "pictures": pictures} | fields)
 
 
 def questions(count, *, prefixes=1, **fields):

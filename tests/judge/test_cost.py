@@ -51,7 +51,7 @@ def test_another_model_is_asked_again():
 
 
 def test_the_same_question_asked_twice_at_once_is_paid_for_once():
-    run = ask_script(None, question(), question(name="the same clip again"), latency=0.05)
+    run = ask_script(None, question(), question(), latency=0.05)
     assert (run.usage.calls, run.usage.cache_hits) == (1, 1)
 
 

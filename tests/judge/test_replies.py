@@ -66,11 +66,17 @@ INVALID = {
 @pytest.mark.parametrize(("reply", "cause"), INVALID.values(), ids=INVALID)
 def test_an_invalid_reply_is_asked_again_and_is_never_a_score(reply, cause):
     failed = ask_script(always(reply))
-    assert (failed.result.cause, len(failed.requests), failed.stopped) == (cause, 3, None)
+    assert (failed.result.cause, len(failed.requests), failed.stopped) == (cause, 4, None)
 
     mended = ask_script(at_first(reply))
     assert mended.result.score == 4
     assert "could not be used" in mended.requests[1].question
+
+
+def test_more_tries_are_given_once_asking_again_has_helped():
+    replies = iter(["", FOUR_KEYS, *[""] * 7, FOUR_KEYS])
+    run = ask_script(lambda _: next(replies), question("First"), question("Second"))
+    assert [result.score for result in run.results] == [3, 3]
 
 
 def test_a_reply_that_was_cut_off_is_given_more_room():
@@ -101,7 +107,7 @@ def test_a_judge_that_may_not_decline_is_held_to_a_score():
     run = ask_script(always(DECLINED), question(may_decline=False))
     assert run.result.cause == "invalid_reply"
     assert "No people." in run.result.detail
-    first, second, _ = (r.body["response_format"]["json_schema"]["schema"] for r in run.requests)
+    first, second, *_ = (r.body["response_format"]["json_schema"]["schema"] for r in run.requests)
     assert "anyOf" in first["properties"]["score"]
     assert second["properties"]["score"]["type"] == "integer"
 

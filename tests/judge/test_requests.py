@@ -14,7 +14,7 @@ from tests.judge.asking import SOUND, always, ask_script, jpeg, question, questi
 
 def test_frames_go_first_each_after_its_time_and_the_question_last():
     pictures = (Picture(jpeg(9), None, "Product photo"), Picture(jpeg(), 12.5, "shot 2"))
-    (request,) = ask_script(None, question(name="clip.mp4", pictures=pictures)).requests
+    (request,) = ask_script(None, question(pictures=pictures)).requests
     assert [part.get("text", part["type"]) for part in request.parts] == [
         "Judge.",
         "Product photo",
@@ -47,7 +47,7 @@ def test_the_schema_is_strict(kind):
 
 def test_a_prompt_that_does_not_ask_for_json_is_given_the_schema():
     asked = question()
-    (request,) = ask_script(None, type(asked)("A1", "Judge.", "Score \udce9t", asked.pictures)).requests
+    (request,) = ask_script(None, type(asked)("Judge.", "Score \udce9t", asked.pictures)).requests
     assert "JSON" in request.question and "na_reason" in request.question
 
 
