@@ -49,11 +49,11 @@ def everything(path, workers):
 def done_elsewhere(monkeypatch):
     """Makes the caller wait for a worker's answer, or it would finish a short clip before any was ready."""
     answers, answered = [], threading.Event()
-    call, scan_span = lanes._Worker.call, scan._scan_span
+    call, scan_span = lanes._Lane.call, scan._scan_span
 
     def record(worker, function, job):
         answer = call(worker, function, job)
-        if function is not bool:
+        if function is not lanes._load:
             answers.append(answer)
             answered.set()
         return answer
@@ -62,7 +62,7 @@ def done_elsewhere(monkeypatch):
         assert answered.wait(60)
         return scan_span(*arguments)
 
-    monkeypatch.setattr(lanes._Worker, "call", record)
+    monkeypatch.setattr(lanes._Lane, "call", record)
     monkeypatch.setattr(scan, "_scan_span", wait_first)
     return answers, answered
 
