@@ -1,7 +1,9 @@
 """Reading users' text files, and writing results so that a crash never leaves half a file."""
 
+import os
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from cineeval.errors import InputError
@@ -10,14 +12,41 @@ from cineeval.errors import InputError
 _ENCODINGS = ["utf_8", "utf_16", "gb18030"]
 
 
+def reading(path: object) -> AbstractContextManager[None]:
+    """Within it, a fault of the system's becomes a refusal that names `path`."""
+    return _refusing(f"{path}: cannot be read")
+
+
+def writing(path: object) -> AbstractContextManager[None]:
+    """As `reading`."""
+    return _refusing(f"{path}: cannot be written")
+
+
+@contextmanager
+def _refusing(message: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{message} ({error.strerror})") from error
+
+
+def require_format(source: object, number: object, newest: int) -> None:
+    """Refuse a file from a later version. A `number` that is none is for the file's own checks."""
+    if isinstance(number, int) and number > newest:
+        raise InputError(f"{source}: has format {number}, which needs a newer cineeval")
+
+
+def printable(name: str | Path) -> str:
+    """A file's name as text that can be saved, even if it was unzipped in another encoding."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
 def read_bytes(path: Path, *, max_bytes: int) -> bytes:
     """A file's content, refused without being read whole if it is larger than `max_bytes`."""
-    try:
+    with reading(path):
         with path.open("rb") as file:
             data = b"" if path.stat().st_size > max_bytes else file.read(max_bytes + 1)
         too_large = max(len(data), path.stat().st_size) > max_bytes
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
     if too_large:
         raise InputError(f"{path}: is larger than the limit of {max_bytes / 2**20:g} MB")
     return data
@@ -40,7 +69,7 @@ def write_atomically(path: Path, content: str | bytes | Iterable[bytes]) -> None
     """Write `path` whole or not at all, making its folder if need be. Text is saved as UTF-8."""
     data = content.encode(errors="replace") if isinstance(content, str) else content
     draft = path.parent / f".{uuid.uuid4().hex}.tmp"
-    try:
+    with writing(path):
         # Renaming over /dev/stdout or a pipe would replace it. A folder fails here, as it should.
         if path.exists() and (not path.is_file() or path.parent.as_posix() in ("/dev", "/dev/fd")):
             path.write_bytes(data if isinstance(data, bytes) else b"".join(data))
@@ -55,5 +84,3 @@ def write_atomically(path: Path, content: str | bytes | Iterable[bytes]) -> None
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror})") from error

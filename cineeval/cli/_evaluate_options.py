@@ -3,25 +3,27 @@
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from cineeval.cli._judge_options import judge_options
 from cineeval.evaluation.settings import Settings
 from cineeval.judge.settings import JudgeSettings
+from cineeval.phrases import Lang
 
 if TYPE_CHECKING:
     from cineeval.brief.model import Brief
 
 Command = Callable[..., None]
 
+LANGUAGES = click.Choice(get_args(Lang), case_sensitive=False)
 rubric_option = click.option(
     "--rubric", default="film", show_default=True, metavar="film|product|FILE.toml", help="What to score."
 )
 lang_option = click.option(
     "--lang",
-    type=click.Choice(["en", "zh"], case_sensitive=False),
+    type=LANGUAGES,
     default="en",
     show_default=True,
     help="The language of prompts and reports.",
@@ -46,11 +48,21 @@ max_frames_option, frame_size_option = (
         ("--frame-size", JudgeSettings.frame_size, "PIXELS", "The longer side of each."),
     ]
 )
+weights_option = click.option(
+    "--weights", metavar="PRESET", help="For film: narrative, visual, editing or sound."
+)
+custom_weights_option = click.option("--custom-weights", metavar="JSON", help='Such as {"director": 2}.')
+workers_option = click.option(
+    "--workers", type=click.IntRange(min=1), metavar="N", help="Processes that measure."
+)
+dry_run_option = click.option(
+    "--dry-run", is_flag=True, help="Count the calls, images and tokens, and call nothing."
+)
 _OTHERS = [
-    click.option("--weights", metavar="PRESET", help="For film: narrative, visual, editing or sound."),
-    click.option("--custom-weights", metavar="JSON", help='Such as {"director": 2}.'),
+    weights_option,
+    custom_weights_option,
     click.option("--no-gate", is_flag=True, help="Skip the gate, and judge every dimension regardless."),
-    click.option("--workers", type=click.IntRange(min=1), metavar="N", help="Processes that measure."),
+    workers_option,
 ]
 
 

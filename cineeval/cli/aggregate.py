@@ -2,8 +2,15 @@ from pathlib import Path
 
 import click
 
-from cineeval.cli._evaluate_options import category_option, lang_option, rubric_option
-from cineeval.cli._output import EXIT_INCOMPLETE, EXIT_SHORT, json_option, print_json
+from cineeval.cli._evaluate_options import (
+    category_option,
+    custom_weights_option,
+    lang_option,
+    rubric_option,
+    weights_option,
+)
+from cineeval.cli._output import EXIT_INCOMPLETE, json_option, print_json
+from cineeval.cli._thresholds import fail_under_option, hold_report
 from cineeval.errors import InputError
 from cineeval.files import write_atomically
 from cineeval.phrases import Lang
@@ -13,10 +20,11 @@ from cineeval.phrases import Lang
 @click.argument("scores", type=Path, metavar="SCORES.json")
 @rubric_option
 @category_option
-@click.option("--weights", metavar="PRESET", help="For film: narrative, visual, editing or sound.")
-@click.option("--custom-weights", metavar="JSON", help='Such as {"director": 2}.')
+@weights_option
+@custom_weights_option
 @click.option("--md", type=Path, metavar="FILE", help="Also write the report as Markdown.")
 @click.option("--check", is_flag=True, help="Exit 1 if the scores fail the gate or the pass rule.")
+@fail_under_option
 @lang_option
 @json_option
 def command(
@@ -27,6 +35,7 @@ def command(
     custom_weights: str | None,
     md: Path | None,
     check: bool,
+    fail_under: float | None,
     lang: Lang,
     as_json: bool,
 ) -> None:
@@ -59,5 +68,4 @@ def command(
         print_report(report)
     if report.status == "incomplete":
         raise SystemExit(EXIT_INCOMPLETE)
-    if check and False in (report.gate.passed, report.passed):
-        raise SystemExit(EXIT_SHORT)
+    hold_report(report, check, fail_under)

@@ -50,9 +50,10 @@ def command(
       cineeval agree ratings.csv
       cineeval agree first.xlsx second.xlsx --run runs/monday --out agreement
     """
+    from cineeval.documents import write_document
+    from cineeval.report.sections import print_sections, render_sections
     from cineeval.study.agreement import view
     from cineeval.study.agreement.job import agree
-    from cineeval.study.agreement.sections import print_sections, render_sections
 
     agreement = agree(ratings, runs=runs, rubric=rubric, keys=keys, raters=raters, sheets=sheets, lang=lang)
     print_warnings(agreement.warnings)
@@ -64,7 +65,7 @@ def command(
         ]
         page = render_sections(view.say(lang, "heading.title"), parts, agreement.warnings, lang)
         write_atomically(out / "agreement.html", page)
-        write_atomically(out / "agreement.json", agreement.model_dump_json(indent=2))
+        write_document(out / "agreement.json", agreement)
     if as_json:
         print_json(agreement.model_dump(mode="json"))
     else:

@@ -4,7 +4,11 @@ from typing import TYPE_CHECKING
 import click
 
 from cineeval.cli._estimate import print_estimate
-from cineeval.cli._evaluate_options import brief_options, evaluate_options
+from cineeval.cli._evaluate_options import (
+    brief_options,
+    dry_run_option,
+    evaluate_options,
+)
 from cineeval.cli._output import EXIT_INCOMPLETE, EXIT_SHORT, json_option, print_json, print_warnings
 from cineeval.evaluation.settings import Settings
 from cineeval.study.audit import DEFAULT_REPEATS
@@ -19,7 +23,7 @@ if TYPE_CHECKING:
 @click.option("--other-brief", type=Path, metavar="FILE", help="Another story, in place of a built-in one.")
 @click.option("--out", type=Path, metavar="DIR", help="Write audit.json and the twins here.")
 @click.option("--check", is_flag=True, help="Exit 1 unless the judge passes.")
-@click.option("--dry-run", is_flag=True, help="Count the calls, images and tokens, and call nothing.")
+@dry_run_option
 @evaluate_options
 @json_option
 def command(

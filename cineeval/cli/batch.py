@@ -9,18 +9,16 @@ from cineeval.cli._evaluate_options import evaluate_options
 from cineeval.cli._output import (
     EXIT_INCOMPLETE,
     EXIT_INTERRUPTED,
-    EXIT_SHORT,
     json_option,
     print_json,
     print_warnings,
 )
-from cineeval.cli.evaluate import SCORE_SLACK, refuse_check_without_judge
+from cineeval.cli._thresholds import fail_under_option, hold_batch, refuse_check_without_judge
 from cineeval.evaluation.settings import Settings
 from cineeval.study.batch import DEFAULT_STALL_S
 
 if TYPE_CHECKING:
     from cineeval.study.batch.dry_run import BatchEstimate
-    from cineeval.study.batch.summary import BatchSummary
 
 
 @click.command("batch")
@@ -29,12 +27,7 @@ if TYPE_CHECKING:
 @click.option("--brief", type=Path, metavar="FILE", help="The brief of every video that has none of its own.")
 @click.option("--prompt", metavar="TEXT", help="The same, typed in.")
 @click.option("--check", is_flag=True, help="Exit 1 if any video fails the gate or the pass rule.")
-@click.option(
-    "--fail-under",
-    type=click.FloatRange(min=0),
-    metavar="N",
-    help="Exit 1 if the mean overall score (with no judge, rule score) is under N.",
-)
+@fail_under_option
 @click.option("--dry-run", is_flag=True, help="Check the items, count calls and tokens, and call nothing.")
 @click.option("--scheduler", metavar="ADDRESS", help="Measure on this Dask cluster, such as tcp://HOST:8786.")
 @click.option(
@@ -77,7 +70,8 @@ def command(
     from cineeval.rubric.loader import load_rubric
     from cineeval.study.batch.dry_run import estimate_batch
     from cineeval.study.batch.job import Request, run_batch
-    from cineeval.study.batch.terminal import display, print_summary
+    from cineeval.study.batch.progress import display
+    from cineeval.study.batch.terminal import print_summary
     from cineeval.study.results import load_run
 
     request = Request(
@@ -116,24 +110,7 @@ def command(
         click.echo(f"Stopped: {summary.stopped}", err=True)
     if not summary.complete:
         raise SystemExit(EXIT_INCOMPLETE)
-    if shortfall := _shortfall(summary, check, fail_under):
-        click.echo(shortfall, err=True)
-        raise SystemExit(EXIT_SHORT)
-
-
-def _shortfall(summary: "BatchSummary", check: bool, fail_under: float | None) -> str | None:
-    gate, passes = summary.gate_failure_rate, summary.pass_rate
-    if check and gate and gate.count:
-        return f"{gate.count:,} of {gate.n:,} failed the gate."
-    if check and passes and passes.count < passes.n:
-        return f"{passes.n - passes.count:,} of {passes.n:,} failed the pass rule."
-    if fail_under is None:
-        return None
-    if summary.score is None:
-        return "--fail-under: there is no score, since no brief asks for anything that can be measured."
-    if summary.score.mean + SCORE_SLACK >= fail_under:
-        return None
-    return f"The mean {summary.metric.replace('_', ' ')}, {summary.score.mean:.4g}, is under {fail_under:g}."
+    hold_batch(summary, check, fail_under)
 
 
 def _print_dry_run(estimate: "BatchEstimate", as_json: bool) -> None:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cineeval.cli._evaluate_options import LANGUAGES, dry_run_option, workers_option
 from cineeval.cli._judge_options import judge_options
 from cineeval.cli._output import EXIT_INCOMPLETE, EXIT_SHORT, json_option, print_json, print_warnings
 from cineeval.files import write_atomically
@@ -25,11 +26,7 @@ dir_option = click.option(
     metavar="DIR",
     help="The loop's folder.",
 )
-lang_option = click.option(
-    "--lang",
-    type=click.Choice(["en", "zh"], case_sensitive=False),
-    help="By default, that of the first round.",
-)
+lang_option = click.option("--lang", type=LANGUAGES, help="By default, that of the first round.")
 
 
 class _Steps(click.Group):
@@ -89,7 +86,7 @@ def queue(
       cineeval calibrate queue runs/monday --rater Ann --rater Bo --sample 20
       cineeval calibrate queue --ratings Ann.xlsx --ratings Bo.xlsx
     """
-    from cineeval.study.agreement.sections import print_sections
+    from cineeval.report.sections import print_sections
     from cineeval.study.calibration.queue import queue_round
     from cineeval.study.calibration.view import queue_sections
 
@@ -147,7 +144,7 @@ def rule(
       cineeval calibrate rule
       cineeval calibrate rule dress-07 material 2 --reason "The folds stay put as she turns."
     """
-    from cineeval.study.agreement.sections import print_sections
+    from cineeval.report.sections import print_sections
     from cineeval.study.calibration.folder import FORMAT, editing
     from cineeval.study.calibration.rulings import Ledger
     from cineeval.study.calibration.view import ruling_sections
@@ -199,8 +196,8 @@ def update(path: Path, lang: Lang | None, as_json: bool) -> None:
 
 @command.command("rescan")
 @click.option("--round", "names", multiple=True, metavar="NAME", help="Only this round. May be repeated.")
-@click.option("--dry-run", is_flag=True, help="Count the calls and tokens, and call nothing.")
-@click.option("--workers", type=click.IntRange(min=1), metavar="N", help="Processes that measure.")
+@dry_run_option
+@workers_option
 @dir_option
 @lang_option
 @judge_options
@@ -222,8 +219,8 @@ def rescan(
     Example:
       cineeval calibrate rescan --model NAME --base-url URL
     """
-    from cineeval.study.agreement.sections import print_sections
-    from cineeval.study.batch.terminal import display
+    from cineeval.report.sections import print_sections
+    from cineeval.study.batch.progress import display
     from cineeval.study.calibration.rescan import rescan as score_again
     from cineeval.study.calibration.view import change_section
 
@@ -267,7 +264,8 @@ def status(out: Path | None, check: bool, path: Path, lang: Lang | None, as_json
     Example:
       cineeval calibrate status --out calibration
     """
-    from cineeval.study.agreement.sections import print_sections, render_sections
+    from cineeval.documents import write_document
+    from cineeval.report.sections import print_sections, render_sections
     from cineeval.study.calibration.monitor import monitor
     from cineeval.study.calibration.sheets import say
     from cineeval.study.calibration.view import status_sections
@@ -281,7 +279,7 @@ def status(out: Path | None, check: bool, path: Path, lang: Lang | None, as_json
         write_atomically(
             out / "status.html", render_sections(say(lang, "status.title"), sections, found.warnings, lang)
         )
-        write_atomically(out / "status.json", found.model_dump_json(indent=2) + "\n")
+        write_document(out / "status.json", found)
     if as_json:
         print_json(found.model_dump(mode="json"))
     else:
@@ -303,7 +301,7 @@ def _estimate(
 ) -> None:
     from cineeval.cli._estimate import DRY_RUN_FORMAT, print_estimate
     from cineeval.study.batch.dry_run import estimate_batch
-    from cineeval.study.batch.terminal import display
+    from cineeval.study.batch.progress import display
     from cineeval.study.calibration.rescan import plan_rescan
 
     jobs, warnings = plan_rescan(folder, judge, names, workers)

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from cineeval.cli._evaluate_options import LANGUAGES
 from cineeval.cli._output import EXIT_SHORT, json_option, print_json, print_warnings
 from cineeval.phrases import Lang
 
@@ -11,11 +12,7 @@ from cineeval.phrases import Lang
 @click.argument("candidate", type=Path, metavar="CANDIDATE_DIR")
 @click.option("--out", type=Path, metavar="DIR", help="Write comparison.json and comparison.html here.")
 @click.option("--check", is_flag=True, help="Exit 1 if the candidate is worse.")
-@click.option(
-    "--lang",
-    type=click.Choice(["en", "zh"], case_sensitive=False),
-    help="The language of the result. By default, the candidate batch's.",
-)
+@click.option("--lang", type=LANGUAGES, help="The language of the result. By default, the candidate batch's.")
 @json_option
 def command(
     baseline: Path, candidate: Path, out: Path | None, check: bool, lang: Lang | None, as_json: bool

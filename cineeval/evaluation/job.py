@@ -8,13 +8,13 @@ from typing import Any
 
 from cineeval.brief.model import Brief
 from cineeval.brief.reader import load_brief, parse_brief
-from cineeval.errors import InputError
 from cineeval.evaluation.ask import ask
 from cineeval.evaluation.blocking import run_blocking
 from cineeval.evaluation.conclude import conclude
 from cineeval.evaluation.prepare import OnProgress, prepare
 from cineeval.evaluation.prepared import Answers, Prepared
 from cineeval.evaluation.settings import Settings
+from cineeval.files import writing
 from cineeval.judge.client import Judge
 from cineeval.rubric.loader import load_rubric
 from cineeval.rubric.schema import Rubric
@@ -121,8 +121,6 @@ def as_brief(brief: str | Path | Brief) -> Brief:
 
 def _check_writable(out: Path) -> None:
     """Before anything is paid for, and without leaving a folder behind if the input is then refused."""
-    try:
+    with writing(out):
         existing = next(folder for folder in (out, *out.parents) if folder.exists())
         tempfile.TemporaryFile(dir=existing).close()
-    except OSError as error:
-        raise InputError(f"{out}: cannot be written ({error.strerror})") from error

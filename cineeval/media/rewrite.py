@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from cineeval.errors import InputError
+from cineeval.files import writing
 from cineeval.media.audio import WAV_RATE_HZ
 from cineeval.media.decoder import open_decoder
 from cineeval.media.source import Source
@@ -55,14 +56,12 @@ def store_frames(source: Source, side_px: int) -> Iterator[FrameStore]:
     still_format = StillFormat(source.width, source.height, source.orientation, side_px)
     with tempfile.TemporaryFile() as file:
         ends = []
-        try:
+        with writing(tempfile.gettempdir()):
             with open_decoder(source.path, source.stream_index) as decoder:
                 for frame in decoder.sequence():
                     file.write(still_format.encode(frame))
                     ends.append(file.tell())
             file.flush()
-        except OSError as error:
-            raise InputError(f"{tempfile.gettempdir()}: cannot be written ({error.strerror})") from error
         yield FrameStore(file, ends, source)
 
 

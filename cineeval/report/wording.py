@@ -8,8 +8,8 @@ from typing import Literal
 
 from cineeval.brief.model import PlannedShot
 from cineeval.measure.analysis import Camera, Defect, Shot
-from cineeval.phrases import clock, phrase
-from cineeval.score.result import DimensionResult, GateItem, Report, Retake
+from cineeval.phrases import Lang, clock, phrase
+from cineeval.score.result import DimensionResult, GateItem, Outline, Report, Retake
 from cineeval.score.scale import ACCEPTABLE_SCORE, GATE_ITEMS, GOOD_SCORE
 from cineeval.score.verdict import show
 
@@ -70,26 +70,34 @@ class Group:
     caveat: str = ""
 
 
-class Wording:
-    """Says the parts of one report in its language. Calling it gives a phrase of `report.toml`."""
+class Phrasebook:
+    """Calling it gives a phrase of `phrases/<file>.toml`. It also knows a rubric's names."""
 
-    def __init__(self, report: Report) -> None:
-        self.report = report
+    def __init__(self, file: str, lang: Lang, outline: Outline) -> None:
+        self._file, self._lang, self._outline = file, lang, outline
 
     def __call__(self, key: str, /, **values: object) -> str:
-        return phrase(f"report.{key}", self.report.lang, **values)
+        return phrase(f"{self._file}.{key}", self._lang, **values)
+
+    def name(self, key: str) -> str:
+        return self._outline.names.get(key, key)
+
+    def dimension(self, key: str) -> str:
+        return dimension_label(key, self.name(key))
+
+
+class Wording(Phrasebook):
+    """Says the parts of one report in its language."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__("report", report.lang, report.outline)
+        self.report = report
 
     def term(self, table: str, value: str) -> str:
         return phrase(f"terms.{table}.{value}", self.report.lang)
 
     def labelled(self, label: str, text: str) -> str:
         return self("join.label", label=label, text=text)
-
-    def name(self, key: str) -> str:
-        return self.report.outline.names.get(key, key)
-
-    def dimension(self, key: str) -> str:
-        return dimension_label(key, self.name(key))
 
     def title(self) -> str:
         return self.report.title or self("heading.report")

@@ -3,19 +3,17 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from cineeval.documents import read_document
 from cineeval.errors import InputError
 from cineeval.files import read_text, write_atomically
 from cineeval.measure.analysis import MAX_FILE_BYTES, Analysis
 from cineeval.report.html import render_html, video_links
 from cineeval.report.markdown import render_markdown
 from cineeval.report.thumbnails import Still
-from cineeval.score.result import FORMAT, Report
-
-_Model = TypeVar("_Model", bound=BaseModel)
+from cineeval.score.result import Report
 
 
 class _Heading(BaseModel):
@@ -48,25 +46,17 @@ def write_report(
 
 def load_report(path: str | Path) -> Report:
     """Open a saved report.json."""
-    text = read_text(Path(path), max_bytes=MAX_FILE_BYTES)
-    # The number first: a newer report may differ in any other key.
-    if (number := _parse(_Heading, text, path).format or FORMAT) > FORMAT:
-        raise InputError(f"{path}: has format {number}, which needs a newer cineeval")
-    return _parse(Report, text, path)
+    return read_document(Path(path), Report, max_bytes=MAX_FILE_BYTES)
 
 
 def load_measured(path: Path) -> tuple[Analysis, Report | None]:
     """The measurements in a saved analysis or report, and the report if it is one."""
-    heading = _parse(_Heading, read_text(path, max_bytes=MAX_FILE_BYTES), path)
+    try:
+        heading = _Heading.model_validate_json(read_text(path, max_bytes=MAX_FILE_BYTES))
+    except ValidationError as error:
+        raise InputError.from_validation(path, error) from error
     report = None if heading.rubric is None else load_report(path)
     analysis = report.analysis if report else Analysis.load(path) if heading.format else None
     if not (analysis and analysis.shots):
         raise InputError(f"{path}: has no shots; give the result of `evaluate` or `analyze --json`")
     return analysis, report
-
-
-def _parse(model: type[_Model], text: str, path: str | Path) -> _Model:
-    try:
-        return model.model_validate_json(text)
-    except ValidationError as error:
-        raise InputError.from_validation(path, error) from error

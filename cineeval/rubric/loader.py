@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from cineeval.errors import InputError
-from cineeval.files import read_text
+from cineeval.files import read_text, require_format
 from cineeval.rubric.mistakes import key_mistakes, syntax_mistake
 from cineeval.rubric.schema import FORMAT, Rubric, fold
 
@@ -49,8 +49,7 @@ def parse_rubric(text: str, source: str | Path) -> Rubric:
         table = tomllib.loads(text, parse_float=Decimal)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{source}: {syntax_mistake(text, error)}") from error
-    if isinstance(table.get("format"), int) and table["format"] > FORMAT:
-        raise InputError(f"{source}: has format {table['format']}, which needs a newer cineeval")
+    require_format(source, table.get("format"), FORMAT)
     if "extends" in table:
         base = fold(str(table.pop("extends")))
         if base not in BUILT_IN:

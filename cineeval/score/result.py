@@ -80,6 +80,11 @@ class Usage(BaseModel):
     completion_tokens: int = 0
     cost: float | None = None  # in the currency of the prices given
 
+    def add(self, other: "Usage") -> None:
+        for name, amount in other:
+            if amount is not None:
+                setattr(self, name, (getattr(self, name) or 0) + amount)
+
 
 class Outline(BaseModel):
     """The rubric's names and groups in the report's language, so that a stored report stands alone."""

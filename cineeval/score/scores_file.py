@@ -10,7 +10,7 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BaseModel, BeforeValidator, ValidationError, model_validator
 
 from cineeval.errors import InputError
-from cineeval.files import read_text
+from cineeval.files import read_text, require_format
 from cineeval.phrases import Lang, phrase
 from cineeval.rubric.schema import Rubric, Score, fold
 from cineeval.score.aggregate import aggregate
@@ -63,8 +63,7 @@ class _GateEntry(BaseModel):
 def aggregate_file(path: Path, rubric: Rubric, weighting: Weighting, lang: Lang = "en") -> Report:
     """A dimension that the file leaves out is not applicable, or missing under a pass rule."""
     document = _load(path)
-    if isinstance(document.get("_format"), int) and document["_format"] > FORMAT:
-        raise InputError(f"{path}: has format {document['_format']}, which needs a newer cineeval")
+    require_format(path, document.get("_format"), FORMAT)
     written = document.get("_gate")
     given = _validate(
         _GateEntry, written if isinstance(written, dict) else {"passed": written}, f"{path}: _gate"

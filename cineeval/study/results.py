@@ -1,6 +1,5 @@
 """What a batch leaves in its folder: `run.json`, and a row of `results.jsonl` for each item."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,19 +7,18 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from cineeval.documents import read_document
 from cineeval.errors import InputError
-from cineeval.files import read_text
+from cineeval.files import reading
 from cineeval.phrases import Lang
 from cineeval.score.result import Method, Outline, Usage
+from cineeval.score.scale import LOWEST_SCORE
 
 FORMAT = 1
 RUN_FILE = "run.json"
 RESULTS_FILE = "results.jsonl"
-# What a video that fails the gate counts as in a mean, so that failing more often never raises one.
-LOWEST_SCORE = 1.0
 # A brief may be a megabyte, and would be repeated in every row. The item's report has all of it.
 MAX_PROMPT_CHARS = 1000
-_MAX_RUN_BYTES = 16 * 2**20
 
 Metric = Literal["overall_score", "rule_score"]
 Status = Literal["complete", "measured_only", "gate_failed", "incomplete", "error"]
@@ -64,11 +62,11 @@ class ItemResult(BaseModel):
         return self.status in ("error", "incomplete")
 
     def score(self, metric: Metric) -> float | None:
-        """What the item counts as in a mean."""
+        """What it counts as in a mean. A gate failure is the lowest, so that failing never raises one."""
         if self.failed:
             return None
         if self.status == "gate_failed":
-            return LOWEST_SCORE
+            return float(LOWEST_SCORE)
         return self.overall_score if metric == "overall_score" else self.rule_score
 
 
@@ -101,7 +99,7 @@ class Run(BaseModel):
         if result.status != "gate_failed":
             return result.dimensions if judged else result.rule_scores
         keys = self.outline.paths if judged else result.rule_scores
-        return {key: LOWEST_SCORE for key in keys if key not in result.not_applicable}
+        return {key: float(LOWEST_SCORE) for key in keys if key not in result.not_applicable}
 
 
 @dataclass(frozen=True)
@@ -109,6 +107,11 @@ class Batch:
     folder: Path
     run: Run
     results: list[ItemResult]
+
+    @property
+    def without_scores(self) -> int:
+        """How many items failed or were never reached."""
+        return self.unfinished + sum(result.failed for result in self.results)
 
     @property
     def unfinished(self) -> int:
@@ -135,29 +138,16 @@ def load_run(folder: Path) -> Run:
         raise InputError(f"{folder}: is not a folder; give one that `cineeval batch --out` wrote")
     if not path.exists():
         raise InputError(f"{folder}: has no {RUN_FILE}; give a folder that `cineeval batch --out` wrote")
-    try:
-        fields = json.loads(read_text(path, max_bytes=_MAX_RUN_BYTES))
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: is not valid JSON ({error})") from error
-    # The number first: a newer run may differ in any other key.
-    if isinstance(fields, dict) and isinstance(number := fields.get("format"), int) and number > FORMAT:
-        raise InputError(f"{path}: has format {number}, which needs a newer cineeval")
-    try:
-        return Run.model_validate(fields)
-    except ValidationError as error:
-        raise InputError.from_validation(path, error) from error
+    return read_document(path, Run)
 
 
 def read_results(path: Path) -> Iterator[ItemResult]:
     """One at a time. A last line that a crash cut short is passed over; any other damage is refused."""
-    try:
-        with path.open(encoding="utf-8-sig", errors="replace") as lines:
-            for number, line in enumerate(lines, 1):
-                try:
-                    if line.strip():
-                        yield ItemResult.model_validate_json(line)
-                except ValidationError as error:
-                    if line.endswith("\n"):
-                        raise InputError.from_validation(f"{path}: line {number}", error) from error
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
+    with reading(path), path.open(encoding="utf-8-sig", errors="replace") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                if line.strip():
+                    yield ItemResult.model_validate_json(line)
+            except ValidationError as error:
+                if line.endswith("\n"):
+                    raise InputError.from_validation(f"{path}: line {number}", error) from error

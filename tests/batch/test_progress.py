@@ -1,6 +1,6 @@
 import pytest
 
-from cineeval.study.batch import terminal
+from cineeval.study.batch import progress
 
 
 @pytest.mark.parametrize("on_terminal", [False, True])
@@ -8,8 +8,8 @@ def test_progress_shows_the_rate_and_the_time_left(monkeypatch, capsys, on_termi
     monkeypatch.setenv("TTY_COMPATIBLE", str(int(on_terminal)))
     monkeypatch.setenv("TERM", "xterm")
     moments_s = iter([0, 0, 10, 60])
-    monkeypatch.setattr(terminal, "monotonic", lambda: next(moments_s))
-    with terminal.display("en") as shown:
+    monkeypatch.setattr(progress, "monotonic", lambda: next(moments_s))
+    with progress.display("en") as shown:
         for done in (0, 5, 20):
             shown.show_progress(done, 100)
     printed = capsys.readouterr()

@@ -197,6 +197,19 @@ def test_exit_codes(run):
 
 
 @pytest.mark.parametrize(
+    ("scores", "threshold", "code"),
+    [
+        ({"A1": 3, "B1": 4}, "3.5", 0),
+        ({"A1": 3, "B1": 4}, "3.51", 1),
+        ({"A1": 5, "_gate": False}, "1", 1),
+        ({"A1": 5}, "nan", 2),
+    ],
+)
+def test_fail_under(run, scores, threshold, code):
+    assert run(scores, "--fail-under", threshold).exit_code == code
+
+
+@pytest.mark.parametrize(
     ("scores", "cause"),
     [
         ("", "not valid JSON"),

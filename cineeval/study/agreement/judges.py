@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cineeval.rubric.schema import Rubric
 from cineeval.study.agreement import kappa
@@ -12,9 +11,8 @@ from cineeval.study.agreement.panel import number
 from cineeval.study.agreement.ratings import Ratings, mean_scores
 from cineeval.study.agreement.result import JudgeDimension, Verdicts
 from cineeval.study.agreement.totals import Totals
+from cineeval.study.intervals import Floats
 from cineeval.study.results import Batch
-
-Floats = NDArray[np.float64]
 
 
 def judge_scores(batch: Batch, items: Sequence[str], dimension: str) -> Floats:

@@ -4,8 +4,8 @@ import math
 from functools import partial
 
 from cineeval.phrases import Lang, phrase
+from cineeval.report.sections import Cell, Section, figure
 from cineeval.study.agreement.result import Agreement, JudgeAgreement, Pair
-from cineeval.study.agreement.sections import Cell, Section, figure
 
 _MAX_NAMED_ITEMS = 20
 

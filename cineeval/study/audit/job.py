@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any, get_args
 
 from cineeval.brief.model import Brief
+from cineeval.documents import write_document
 from cineeval.errors import InputError
 from cineeval.evaluation.ask import ask
 from cineeval.evaluation.blocking import run_blocking
@@ -83,7 +84,7 @@ def run_audit(
         warnings=list(dict.fromkeys([*_warnings(trials, settings), *sitting.warnings])),
     )
     if out is not None:
-        write_atomically(out / "audit.json", result.model_dump_json(indent=2) + "\n")
+        write_document(out / "audit.json", result)
     return result
 
 
@@ -148,9 +149,7 @@ class _Sitting:
 
     async def _scores(self, prepared: Prepared, judge: Judge) -> Scores:
         answers = await ask(prepared, judge, self._on_progress)
-        for field, amount in answers.usage:
-            if amount is not None:
-                setattr(self.usage, field, (getattr(self.usage, field) or 0) + amount)
+        self.usage.add(answers.usage)
         replies = [reply for own in answers.replies.values() for _, reply in own]
         self.warnings += [
             line for reply in replies if not isinstance(reply, Failure) for line in reply.warnings

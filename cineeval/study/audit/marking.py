@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from cineeval.phrases import Lang, phrase
 from cineeval.rubric.schema import Expected, TwinName
 from cineeval.score.result import DimensionResult
+from cineeval.score.scale import LOWEST_SCORE
 from cineeval.study.audit.result import Check, Outcome, TwinResult
 
 # Judges answer in whole points; medians and the means of a long clip's segments lie between them.
 LEAST_CHANGE = 0.5
-LOWEST_SCORE = 1
 # A judge is not excused more than this for being noisy.
 MAX_EXCUSED_NOISE = 1
 

@@ -1,11 +1,9 @@
 """An audit's summary for a person at a terminal."""
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from cineeval.phrases import phrase
+from cineeval.report.console import new_console, new_table, plain
 from cineeval.report.wording import dimension_label, one_line, score_text
 from cineeval.study.audit.result import Audit
 
@@ -19,14 +17,14 @@ _COLOURS = {
 
 def print_audit(audit: Audit) -> None:
     def say(key: str, style: str = "", **values: object) -> Text:
-        return Text(one_line(phrase(f"audit.{key}", audit.lang, **values)), style)
+        return plain(phrase(f"audit.{key}", audit.lang, **values), style)
 
-    console = Console(highlight=False)
+    console = new_console()
     labels = {key: one_line(dimension_label(key, name)) for key, name in audit.names.items()}
     for name, twin in audit.twins.items():
         status = say(f"status.{twin.status}", _COLOURS.get(twin.status, "dim"))
-        console.print(say(f"twin.{name}", "bold"), status, Text(one_line(twin.reason), "dim"), sep=" · ")
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, header_style="dim")
+        console.print(say(f"twin.{name}", "bold"), status, plain(twin.reason, "dim"), sep=" · ")
+        table = new_table()
         for column in ("dimension", "expected", "original", "twin", "spread", "outcome"):
             table.add_column(say(f"column.{column}"), overflow="fold")
         table.columns[0].width = min(max(Text(label).cell_len for label in labels.values()), _MAX_LABEL_CELLS)
@@ -41,7 +39,7 @@ def print_audit(audit: Audit) -> None:
             console.print(table)
         console.print()
 
-    console.print(Text(one_line(f"{audit.title} · {audit.method.judge_model}"), "bold"))
+    console.print(plain(f"{audit.title} · {audit.method.judge_model}", "bold"))
     colour = {True: "green", False: "red", None: "yellow"}[audit.passed]
     console.print(Text(audit.reason, f"bold {colour}"))
     if audit.spread:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from cineeval.evaluation.blocking import run_blocking
+from cineeval.files import printable
 from cineeval.judge.estimate import Estimate, estimate
 from cineeval.judge.question import Question
 from cineeval.rubric.loader import load_rubric
 from cineeval.study.batch.flow import Flow
 from cineeval.study.batch.job import OnProgress, Request
-from cineeval.study.batch.listing import printable
 from cineeval.study.batch.preflight import Item
 from cineeval.study.batch.steps import Fault
 from cineeval.study.batch.store import Store

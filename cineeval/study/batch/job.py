@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from cineeval.documents import write_document
 from cineeval.errors import CineevalError, InputError
 from cineeval.evaluation.blocking import run_blocking
 from cineeval.evaluation.prepare import method_of
 from cineeval.evaluation.settings import Settings
-from cineeval.files import write_atomically
+from cineeval.files import printable, write_atomically
 from cineeval.judge.client import Judge
 from cineeval.judge.settings import OPENAI_URL
 from cineeval.measure.lanes import usable_cores
@@ -21,15 +22,15 @@ from cineeval.score.aggregate import outline_of
 from cineeval.score.result import Usage
 from cineeval.study.batch import DEFAULT_STALL_S
 from cineeval.study.batch.flow import Flow
-from cineeval.study.batch.listing import printable
 from cineeval.study.batch.page import render_index
 from cineeval.study.batch.pool import Pool, local_pool
 from cineeval.study.batch.preflight import Item, Plan, preflight
-from cineeval.study.batch.rows import prompt_key
 from cineeval.study.batch.sheet import write_sheet
 from cineeval.study.batch.steps import Work
-from cineeval.study.batch.store import PAGE_FILE, REPLACED_FILE, SHEET_FILE, SUMMARY_FILE, Store, locked
+from cineeval.study.batch.store import PAGE_FILE, REPLACED_FILE, SHEET_FILE, SUMMARY_FILE, Store
 from cineeval.study.batch.summary import BatchSummary, summarise
+from cineeval.study.lock import locked
+from cineeval.study.marks import prompt_key
 from cineeval.study.results import ItemResult, Run
 
 OnProgress = Callable[[int, int], None]  # items done, and items to do in this run
@@ -111,7 +112,7 @@ def run_batch(
 ) -> BatchSummary:
     rubric = load_rubric(request.rubric)
     plan = request.plan(rubric)
-    with locked(out):
+    with locked(out, busy="another batch is running in this folder"):
         session = _Session(request, rubric, plan, out, on_progress, on_result)
         try:
             run_blocking(session.run())
@@ -169,9 +170,7 @@ class _Session:
     def _save(self, row: ItemResult) -> None:
         self._store.add(row)
         self._done += 1
-        for name, amount in row.usage:
-            if amount is not None:
-                setattr(self._usage, name, (getattr(self._usage, name) or 0) + amount)
+        self._usage.add(row.usage)
         if self._on_result:
             self._on_result(row)
         if self._on_progress:
@@ -189,7 +188,9 @@ class _Session:
             record,
             store.rows(),
             has_pass_rule=self._rubric.pass_rule is not None,
-            resampled="prompts" if len({prompt_key(item) for item in self._plan.items}) > 1 else "videos",
+            resampled="prompts"
+            if len({prompt_key(item.prompt) for item in self._plan.items}) > 1
+            else "videos",
             out=printable(out.resolve()),
             reused=record.items - len(self._missing),
             usage=self._usage,
@@ -198,7 +199,7 @@ class _Session:
         )
         try:
             store.tidy()
-            write_atomically(out / SUMMARY_FILE, summary.model_dump_json(indent=2) + "\n")
+            write_document(out / SUMMARY_FILE, summary)
             write_sheet(out / SHEET_FILE, record, store.rows())
             write_atomically(out / PAGE_FILE, render_index(record, summary, store.rows()))
         except InputError as error:  # a full disk; the rows are safe

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cineeval.errors import InputError
-from cineeval.files import read_text
+from cineeval.files import printable, read_text
 from cineeval.tables import MAX_FILE_BYTES, heading_key, read_table
 
 COLUMNS = {
@@ -143,11 +143,6 @@ def list_folder(folder: Path, warnings: list[str]) -> Iterator[Entry]:
         # A generator that failed on a prompt leaves just this, and the mean would quietly lack it.
         examples = ", ".join(unpaired[:5]) + (", ..." if len(unpaired) > 5 else "")
         warnings.append(f"{folder}: text files with no video of the same name: {len(unpaired)} ({examples})")
-
-
-def printable(name: str | Path) -> str:
-    """A file's name as text that can be saved, even if it was unzipped in another encoding."""
-    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 def _natural_order(name: str) -> list[str | int]:

@@ -1,13 +1,11 @@
 """Checking every item before anything is spent, and naming all that is wrong at once."""
 
-import hashlib
 import json
 import os
 import re
-import stat
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,12 +14,14 @@ from cineeval.brief.reader import MAX_BRIEF_BYTES, load_brief
 from cineeval.errors import InputError
 from cineeval.evaluation.prepare import method_of
 from cineeval.evaluation.settings import Settings
-from cineeval.files import read_text
+from cineeval.files import printable, read_text
 from cineeval.judge.materials_photos import MAX_PHOTOS
 from cineeval.report.wording import one_line
 from cineeval.rubric.schema import Rubric
 from cineeval.score.weights import Weighting, choose_weights
-from cineeval.study.batch.listing import Entry, list_folder, list_manifest, printable
+from cineeval.study.batch.cells import find_file, split_paths, split_tags, unquoted
+from cineeval.study.batch.listing import Entry, list_folder, list_manifest
+from cineeval.study.marks import digest, file_mark
 
 Found = TypeVar("Found")
 
@@ -29,10 +29,6 @@ MAX_ITEMS = 1_000_000
 MAX_ID_CHARS = 1000  # some benchmarks name a video after its prompt
 MAX_PROBLEMS_SHOWN = 100
 _MAX_PROBLEM_CHARS = 400
-# With its size and time, this much of its start tells a regenerated file from the old one.
-_SAMPLE_BYTES = 2**16
-_BETWEEN_TAGS = re.compile(r"[,;|\n，；、｜]")
-_BETWEEN_PATHS = (re.compile(r"[;|\n；｜]"), _BETWEEN_TAGS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,13 +102,13 @@ class _Checker:
         self._places: dict[str, str] = {}  # by id
         self._method = [method_of(rubric, settings).model_dump(), settings.lang]
         # Seeds of one prompt share a brief, a category and photos.
-        self._read_brief, self._photo_mark = cache(_read_brief), cache(_mark)
+        self._read_brief, self._photo_mark = cache(_read_brief), cache(partial(file_mark, dated=True))
         self._weigh = cache(self._weighting)
         if brief is not None and prompt is not None:
             raise InputError("give either a brief's file or a prompt, not both")
-        self._default_brief = _file(Path.cwd(), str(brief)) if brief else None
+        self._default_brief = find_file(Path.cwd(), str(brief)) if brief else None
         self._default_prompt = (prompt or "").strip()
-        self._default_photos = tuple(_file(Path.cwd(), str(path)) for path in settings.references)
+        self._default_photos = tuple(find_file(Path.cwd(), str(path)) for path in settings.references)
         # A wrong option is said once, not for every row.
         if self._default_brief:
             self._read_brief(self._default_brief)
@@ -140,14 +136,14 @@ class _Checker:
         category = weighting.category if self._rubric.categories else entry["category"] or weighting.category
         self.weightings.setdefault(category or "", weighting)
         weights = {key: str(weight) for key, weight in weighting.weights.items()}
-        marks = [video, _mark(video), brief_mark, *map(self._photo_mark, photos)]
+        marks = [video, file_mark(video, dated=True), brief_mark, *map(self._photo_mark, photos)]
         fingerprint = digest(json.dumps([self._method, weighting.category, weights, marks]))
-        typed = entry.lists.get("tags") or _BETWEEN_TAGS.split(_unbracketed(entry["tags"]))
-        tags = tuple(dict.fromkeys(filter(None, (one_line(_unquoted(tag)) for tag in typed))))
+        typed = entry.lists.get("tags") or split_tags(entry["tags"])
+        tags = tuple(dict.fromkeys(filter(None, (one_line(unquoted(tag)) for tag in typed))))
         return Item(name, video, brief_file, text, category, photos, tags, fingerprint), []
 
     def _id(self, entry: Entry) -> str:
-        name = entry["id"] or printable(Path(_unquoted(entry["video"]).replace("\\", "/")).stem)
+        name = entry["id"] or printable(Path(unquoted(entry["video"]).replace("\\", "/")).stem)
         if len(name) > MAX_ID_CHARS:
             raise InputError(f"the id is longer than the limit of {MAX_ID_CHARS:,} characters")
         if name in self._places:
@@ -159,7 +155,7 @@ class _Checker:
     def _video(self, entry: Entry) -> str:
         if not entry["video"]:
             raise InputError("names no video")
-        return _file(self._base, entry["video"], "video")
+        return find_file(self._base, entry["video"], "video")
 
     def _brief(self, entry: Entry) -> tuple[str | None, str, str]:
         """Its file, its text, and what changes when it does."""
@@ -168,7 +164,7 @@ class _Checker:
             raise InputError("has both a brief and a prompt; keep one")
         if typed and not re.search(r"\.\w{1,5}\W?$", typed) and not os.path.exists(self._base / typed):  # noqa: PTH110
             raise InputError(f"brief {typed[:60]!r}: no such file; text goes in a 'prompt' column")
-        file = _file(self._base, typed, "brief") if typed else None if prompt else self._default_brief
+        file = find_file(self._base, typed, "brief") if typed else None if prompt else self._default_brief
         if file:
             return file, *self._read_brief(file)
         if not (prompt := prompt or self._default_prompt):
@@ -198,52 +194,10 @@ class _Checker:
             ) from error
 
     def _photos(self, entry: Entry) -> tuple[str, ...]:
-        paths = entry.lists.get("reference") or self._split_paths(_unbracketed(entry["reference"]))
+        paths = entry.lists.get("reference") or split_paths(self._base, entry["reference"])
         if len(paths) > MAX_PHOTOS:
             raise InputError(f"has {len(paths)} reference photos; the limit is {MAX_PHOTOS}")
-        return tuple(_file(self._base, path, "reference") for path in paths) or self._default_photos
-
-    def _split_paths(self, cell: str) -> list[str]:
-        """A name may hold a comma, so a cell is split only as far as it must be to name files."""
-        parts = [cell]
-        for separator in _BETWEEN_PATHS:
-            if all(os.path.isfile(self._base / part) for part in parts):  # noqa: PTH113
-                break
-            parts = [part.strip() for part in separator.split(cell) if part.strip()]
-        return parts
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
-
-
-def _unquoted(text: str) -> str:
-    """Windows' "Copy as path" adds quotes."""
-    text = text.strip()
-    return text[1:-1].strip() if text[:1] + text[-1:] in ('""', "''", "“”") else text
-
-
-def _unbracketed(cell: str) -> str:
-    """pandas saves a list as ['a', 'b']."""
-    return cell[1:-1] if re.fullmatch(r"\[(['\"].*['\"])?\]", cell) else cell
-
-
-def _file(base: Path, typed: str, role: str = "") -> str:
-    """The absolute path of a file that exists, typed as on this system or as on Windows."""
-    label = f"{role} {printable(typed)}".lstrip()
-    if re.match(r"\w{2,}://", typed):
-        raise InputError(f"{label}: is an address; download it and give its path")
-    cause = "no such file"
-    for spelling in dict.fromkeys([typed, os.path.expanduser(_unquoted(typed).replace("\\", "/"))]):  # noqa: PTH111
-        try:
-            if stat.S_ISREG((base / spelling).stat().st_mode):
-                return str(base / spelling)
-            cause = "is not a file"
-        except (FileNotFoundError, ValueError):
-            continue
-        except OSError as error:
-            cause = f"cannot be read ({error.strerror})"
-    raise InputError(f"{label}: {cause}")
+        return tuple(find_file(self._base, path, "reference") for path in paths) or self._default_photos
 
 
 def _read_brief(file: str) -> tuple[str, str]:
@@ -251,14 +205,3 @@ def _read_brief(file: str) -> tuple[str, str]:
     if not content:
         raise InputError(f"{printable(file)}: the brief is empty")
     return load_brief(Path(file)).text if is_reading(content) else content, digest(content)
-
-
-def _mark(file: str) -> str:
-    """Changes when the file does, without reading all of it. One that cannot be read fails in its turn."""
-    try:
-        with Path(file).open("rb") as opened:
-            status = os.fstat(opened.fileno())
-            start = hashlib.sha256(opened.read(_SAMPLE_BYTES)).hexdigest()
-    except OSError:
-        return ""
-    return f"{status.st_size} {status.st_mtime_ns} {start}"

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from cineeval.files import printable
 from cineeval.score.result import Report
-from cineeval.study.batch.listing import printable
-from cineeval.study.batch.preflight import Item, digest
+from cineeval.study.batch.preflight import Item
+from cineeval.study.marks import prompt_key
 from cineeval.study.results import MAX_PROMPT_CHARS, ItemResult
 
 
@@ -42,10 +43,6 @@ def labels(item: Item) -> dict[str, Any]:
     return {"tags": list(item.tags), "category": item.category, "brief": item.brief and printable(item.brief)}
 
 
-def prompt_key(item: Item) -> str:
-    return digest(" ".join(item.prompt.split()))
-
-
 def _inputs(item: Item) -> dict[str, Any]:
     return {
         **labels(item),
@@ -53,7 +50,7 @@ def _inputs(item: Item) -> dict[str, Any]:
         "video": printable(item.video),
         "references": [printable(path) for path in item.references],
         "prompt": item.prompt[:MAX_PROMPT_CHARS].encode(errors="replace").decode(),
-        "prompt_key": prompt_key(item),
+        "prompt_key": prompt_key(item.prompt),
         "fingerprint": item.fingerprint,
     }
 

@@ -1,36 +1,21 @@
-"""The batch's folder while it runs: one run at a time, and each result on disk as soon as it exists."""
+"""The batch's folder while it runs: each result on disk as soon as it exists."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
+from cineeval.documents import write_document
 from cineeval.errors import InputError
-from cineeval.files import write_atomically
+from cineeval.files import reading, write_atomically, writing
 from cineeval.study.batch.preflight import Item
 from cineeval.study.batch.rows import labels
 from cineeval.study.results import RESULTS_FILE, RUN_FILE, ItemResult, Run, load_run
 
-LOCK_FILE = ".lock"
 # Finished rows that no longer apply. A run with a forgotten --model would otherwise erase them.
 REPLACED_FILE = "replaced.jsonl"
 SUMMARY_FILE, SHEET_FILE, PAGE_FILE = "summary.json", "results.csv", "index.html"
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """The system drops the lock when its holder dies, so a killed run leaves nothing to clear by hand."""
-    with ExitStack() as stack:
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(folder / LOCK_FILE, timeout=0))
-        except Timeout:
-            raise InputError(f"{folder}: another batch is running in this folder") from None
-        except OSError as error:
-            raise InputError(f"{folder}: cannot be written ({error.strerror})") from error
-        yield
 
 
 class Store:
@@ -66,16 +51,17 @@ class Store:
         for name in (SUMMARY_FILE, SHEET_FILE, PAGE_FILE):
             (self._folder / name).unlink(missing_ok=True)
         if self._replaced:
-            with _writing(self._folder / REPLACED_FILE) as path, path.open("ab") as file:
+            replaced = self._folder / REPLACED_FILE
+            with writing(replaced), replaced.open("ab") as file:
                 file.writelines(line.rstrip() + b"\n" for line in self._lines(self._replaced))
         if self._path.exists():
             self.tidy()
-        write_atomically(self._folder / RUN_FILE, run.model_dump_json(indent=2) + "\n")
-        with _writing(self._path):
+        write_document(self._folder / RUN_FILE, run)
+        with writing(self._path):
             self._path.touch()
 
     def add(self, row: ItemResult) -> None:
-        with _writing(self._path), self._path.open("ab", buffering=0) as file:
+        with writing(self._path), self._path.open("ab", buffering=0) as file:
             offset, line = file.tell(), _line(row)
             try:
                 while line:
@@ -112,21 +98,20 @@ class Store:
 
     def _finished_rows(self) -> Iterator[tuple[int, ItemResult]]:
         """A damaged line is passed over, and so its item is done again."""
-        try:
-            with self._path.open("rb") as file:
-                end = 0
-                for line in file:
-                    end += len(line)
-                    try:
-                        row = ItemResult.model_validate_json(line)
-                    except ValidationError:
-                        continue
-                    if not row.failed:
-                        yield end - len(line), row
-        except (FileNotFoundError, NotADirectoryError):
-            return
-        except OSError as error:
-            raise InputError(f"{self._path}: cannot be read ({error.strerror})") from error
+        with (
+            reading(self._path),
+            suppress(FileNotFoundError, NotADirectoryError),
+            self._path.open("rb") as file,
+        ):
+            end = 0
+            for line in file:
+                end += len(line)
+                try:
+                    row = ItemResult.model_validate_json(line)
+                except ValidationError:
+                    continue
+                if not row.failed:
+                    yield end - len(line), row
 
 
 def _line(row: ItemResult) -> bytes:
@@ -140,11 +125,3 @@ def _line(row: ItemResult) -> bytes:
 def _has_content(path: Path) -> bool:
     """After a power cut, a file that was written last may be there but empty."""
     return path.is_file() and path.stat().st_size > 0
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[Path]:
-    try:
-        yield path
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror})") from error

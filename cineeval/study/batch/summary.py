@@ -11,11 +11,11 @@ import numpy as np
 from pydantic import BaseModel
 
 from cineeval.score.result import Usage
+from cineeval.score.scale import HIGHEST_SCORE, LOWEST_SCORE
 from cineeval.study.intervals import LEVEL, mean_interval
-from cineeval.study.results import LOWEST_SCORE, ItemResult, Metric, Run
+from cineeval.study.results import ItemResult, Metric, Run
 
 FORMAT = 1
-HIGHEST_SCORE = 5.0
 MAX_ERRORS_LISTED = 100
 
 # What an interval treats as independent. Where a whole batch has one prompt, it speaks of that prompt alone.

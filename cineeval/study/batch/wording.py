@@ -3,25 +3,15 @@
 from collections.abc import Iterable
 
 from cineeval.phrases import phrase
-from cineeval.report.wording import NO_SCORE, dimension_label, score_text
+from cineeval.report.wording import NO_SCORE, Phrasebook, score_text
 from cineeval.study.batch.summary import BatchSummary, Mean, Rate
 from cineeval.study.results import Run
 
 
-class BatchWording:
-    """Calling it gives a phrase of `batch.toml`."""
-
+class BatchWording(Phrasebook):
     def __init__(self, run: Run, summary: BatchSummary) -> None:
+        super().__init__("batch", run.lang, run.outline)
         self._run, self._summary = run, summary
-
-    def __call__(self, key: str, /, **values: object) -> str:
-        return phrase(f"batch.{key}", self._run.lang, **values)
-
-    def name(self, key: str) -> str:
-        return self._run.outline.names.get(key, key)
-
-    def dimension(self, key: str) -> str:
-        return dimension_label(key, self.name(key))
 
     def listed(self, names: Iterable[str]) -> str:
         return phrase("report.join.list", self._run.lang).join(names)

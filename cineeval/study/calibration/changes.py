@@ -56,7 +56,7 @@ def find_changes(record: RoundRecord, position: int) -> Changes:
         round=record.name,
         from_version=record.entry.scans[position - 1],
         items=len(pairs),
-        failed=scan.unfinished + sum(result.failed for result in scan.results),
+        failed=scan.without_scores,
         verdicts=flipped,
         moved=[each for each in changes if each.dimensions and {each.before, each.after} != {"pass", "fail"}],
         rulings=len(rulings),

@@ -1,28 +1,26 @@
 """The folder that a team keeps in git: where each file lies, and which rounds and versions there are."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Self
 
-from filelock import FileLock, Timeout
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
+from cineeval.documents import MAX_DOCUMENT_BYTES, read_document, write_document
 from cineeval.errors import InputError
 from cineeval.files import read_text, write_atomically
 from cineeval.phrases import Lang
 from cineeval.rubric.loader import load_rubric
 from cineeval.rubric.schema import Rubric, fold
+from cineeval.study.lock import LOCK_FILE, locked
 
 FORMAT = 1
 STATE_FILE, RUBRIC_FILE, RULINGS_FILE = "calibration.json", "rubric.toml", "rulings.csv"
-_LOCK_FILE = ".lock"
 _LOCK_WAIT_S = 30
-_MAX_STATE_BYTES = 16 * 2**20
-_IGNORED = f"{_LOCK_FILE}\nruns/\n~$*\n"
+_IGNORED = f"{LOCK_FILE}\nruns/\n~$*\n"
 
 
 class Round(BaseModel):
@@ -49,26 +47,13 @@ class Folder:
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        file = _state_file(path)
-        try:
-            fields = json.loads(read_text(file, max_bytes=_MAX_STATE_BYTES))
-            if (
-                isinstance(fields, dict)
-                and isinstance(number := fields.get("format"), int)
-                and number > FORMAT
-            ):
-                raise InputError(f"{file}: has format {number}, which needs a newer cineeval")
-            return cls(path, State.model_validate(fields))
-        except (json.JSONDecodeError, RecursionError) as error:
-            raise InputError(f"{file}: is not valid JSON ({error})") from error
-        except ValidationError as error:
-            raise InputError.from_validation(file, error) from error
+        return cls(path, read_document(_state_file(path), State))
 
     @classmethod
     def create(cls, path: Path, rubric_text: str, version: str, lang: Lang) -> Self:
         folder = cls(path, State(lang=lang, versions=[version]))
         own = folder.rubric_file
-        if own.exists() and read_text(own, max_bytes=_MAX_STATE_BYTES) != rubric_text:
+        if own.exists() and read_text(own, max_bytes=MAX_DOCUMENT_BYTES) != rubric_text:
             raise InputError(
                 f"{own}: is another rubric than the run's, and would be lost; give another --dir"
             )
@@ -80,7 +65,7 @@ class Folder:
         return folder
 
     def save(self) -> None:
-        write_atomically(self.path / STATE_FILE, self.state.model_dump_json(indent=2) + "\n")
+        write_document(self.path / STATE_FILE, self.state)
 
     @property
     def version(self) -> str:
@@ -125,13 +110,7 @@ class Folder:
 def editing(path: Path) -> Iterator[Folder]:
     """The folder, for one writer at a time."""
     _state_file(path)
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(FileLock(path / _LOCK_FILE, timeout=_LOCK_WAIT_S))
-        except Timeout:
-            raise InputError(f"{path}: another command is changing this folder") from None
-        except OSError as error:
-            raise InputError(f"{path}: cannot be written ({error.strerror})") from error
+    with locked(path, busy="another command is changing this folder", wait_s=_LOCK_WAIT_S):
         yield Folder.open(path)
 
 

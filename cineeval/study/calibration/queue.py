@@ -144,7 +144,7 @@ def _take_in(folder: Folder, batch: Batch, name: str) -> list[str]:
         warnings.append(
             f"{batch.folder}: was scored by version {version}; give batches --rubric {folder.rubric_file}"
         )
-    if lacking := batch.unfinished + sum(result.failed for result in batch.results):
+    if lacking := batch.without_scores:
         warnings.append(
             f"{batch.folder}: items without scores: {lacking:,}; finish the batch, and queue it again"
         )

@@ -14,13 +14,13 @@ from cineeval.judge.settings import JudgeSettings
 from cineeval.rubric.loader import load_rubric
 from cineeval.score.result import Usage
 from cineeval.study.batch.job import OnProgress, OnResult, Request, run_batch
-from cineeval.study.batch.preflight import digest
 from cineeval.study.calibration.changes import Changes, find_changes, write_changes
 from cineeval.study.calibration.folder import FORMAT, Folder, Round, editing, file_name, version_name
 from cineeval.study.calibration.revision import pending_rulings
 from cineeval.study.calibration.rounds import RoundRecord
 from cineeval.study.calibration.rulings import Ledger
-from cineeval.study.calibration.scans import copy_of, save_scan, video_mark
+from cineeval.study.calibration.scans import copy_of, save_scan
+from cineeval.study.marks import file_mark, prompt_key
 from cineeval.study.results import ItemResult, Run, load_batch
 
 # What the judge is shown. Unless the user changes one, it stays as the round had it.
@@ -88,9 +88,7 @@ def rescan(
             result.warnings.append(f"{job.round}: the limit on calls or tokens was reached before it")
             break
         summary = run_batch(request, job.out, on_progress, on_result)
-        for name, amount in summary.usage:
-            if amount is not None:
-                setattr(result.usage, name, (getattr(result.usage, name) or 0) + amount)
+        result.usage.add(summary.usage)
         result.rounds.append(_record(path, job, result.version, result.warnings))
         result.complete &= summary.complete
         if summary.stopped:
@@ -126,13 +124,13 @@ def _job(
 def _why_not(folder: Folder, result: ItemResult) -> str | None:
     if result.status == "error":
         return "their first evaluation failed"
-    if not (mark := video_mark(folder.resolve(result.video))):
+    if not (mark := file_mark(folder.resolve(result.video))):
         return "their video is gone"
     if result.fingerprint and mark != result.fingerprint:
         return "their video has been replaced"
     if not all(folder.resolve(photo).is_file() for photo in result.references):
         return "a reference photo is gone"
-    if not _brief_file(folder, result) and digest(" ".join(result.prompt.split())) != result.prompt_key:
+    if not _brief_file(folder, result) and prompt_key(result.prompt) != result.prompt_key:
         return "only the start of their prompt is known"
     return None
 

@@ -1,17 +1,15 @@
 """A round's own copy of a batch's scores. It is small enough for git, and outlives the batch's folder."""
 
-import hashlib
-import os
 from pathlib import Path
 
+from cineeval.documents import write_document
 from cineeval.errors import InputError
 from cineeval.files import write_atomically
 from cineeval.report.write import load_report
 from cineeval.study.calibration.folder import Folder
+from cineeval.study.marks import file_mark
 from cineeval.study.results import MAX_PROMPT_CHARS, RESULTS_FILE, RUN_FILE, Batch, ItemResult
 
-# With its size, this much of a video's start tells it from one regenerated under the same name.
-_SAMPLE_BYTES = 2**16
 _OF_ONE_RUN = {"usage", "warnings"}
 
 
@@ -25,7 +23,7 @@ def copy_of(batch: Batch, folder: Folder, name: str) -> Batch:
                 "references": [folder.stored(photo) for photo in result.references],
                 "report": result.report and folder.stored(batch.folder / result.report),
                 "prompt": _whole_prompt(result, batch.folder),
-                "fingerprint": video_mark(Path(result.video)),
+                "fingerprint": file_mark(result.video),
             }
         )
         for result in batch.results
@@ -37,17 +35,7 @@ def copy_of(batch: Batch, folder: Folder, name: str) -> Batch:
 def save_scan(scan: Batch) -> None:
     rows = (each.model_dump_json(exclude=_OF_ONE_RUN, exclude_defaults=True) for each in scan.results)
     write_atomically(scan.folder / RESULTS_FILE, "".join(f"{row}\n" for row in rows))
-    write_atomically(scan.folder / RUN_FILE, scan.run.model_dump_json(indent=2) + "\n")
-
-
-def video_mark(video: Path) -> str:
-    """Empty if it cannot be read. Unlike a file's time, it survives a copy."""
-    try:
-        with video.open("rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            return f"{size}-{hashlib.sha256(file.read(_SAMPLE_BYTES)).hexdigest()[:16]}"
-    except OSError:
-        return ""
+    write_document(scan.folder / RUN_FILE, scan.run)
 
 
 def same_video(first: ItemResult, second: ItemResult) -> bool:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from cineeval.phrases import Lang
+from cineeval.report.sections import Cell, Section, figure
 from cineeval.rubric.schema import Rubric
 from cineeval.study.agreement.panel import THRESHOLD
-from cineeval.study.agreement.sections import Cell, Section, figure
 from cineeval.study.agreement.view import kappa_cell
 from cineeval.study.calibration.changes import Changes, moves
 from cineeval.study.calibration.monitor import Status, lowest

@@ -7,10 +7,11 @@ from statistics import NormalDist
 
 import numpy as np
 
+from cineeval.score.scale import HIGHEST_SCORE, LOWEST_SCORE
 from cineeval.study.compare.result import Difference, Finding, Verdict
 from cineeval.study.intervals import LEVEL, Floats, mean_interval
 
-SCORE_RANGE = 4.0
+SCORE_RANGE = HIGHEST_SCORE - LOWEST_SCORE
 # Sums of the same scores in another order differ in their last bits, which must not count as a win.
 TIE_DECIMALS = 9
 # "Settled" means that the larger run would reach a verdict four times in five.

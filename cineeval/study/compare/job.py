@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import get_args
 
+from cineeval.documents import write_document
 from cineeval.errors import InputError
 from cineeval.files import write_atomically
 from cineeval.phrases import Lang, phrase
@@ -40,7 +41,7 @@ def compare(
     if out is not None:
         from cineeval.study.compare.page import render_comparison
 
-        write_atomically(Path(out) / JSON_FILE, comparison.model_dump_json(indent=2) + "\n")
+        write_document(Path(out) / JSON_FILE, comparison)
         write_atomically(Path(out) / PAGE_FILE, render_comparison(comparison, pairing.scored, Path(out)))
     return comparison
 
@@ -132,7 +133,7 @@ def _warnings(
         return phrase(f"comparison.warning.{key}", lang, **values)
 
     for side, batch in (("baseline", baseline), ("candidate", candidate)):
-        if unfinished := batch.unfinished + sum(result.failed for result in batch.results):
+        if unfinished := batch.without_scores:
             yield say(f"unfinished_{side}", count=unfinished, items=max(batch.run.items, len(batch.results)))
     harsh = tally.with_failures_lowest()
     if len(harsh.clusters) > overall.pairs and (verdict := finding(harsh).verdict) != overall.verdict:

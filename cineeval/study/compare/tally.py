@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Mapping
 from heapq import nsmallest
 from statistics import fmean
 
+from cineeval.score.scale import LOWEST_SCORE
 from cineeval.study.compare.difference import TIE_DECIMALS, Sample, paired_difference
 from cineeval.study.compare.pairing import Pair, Pairing
 from cineeval.study.compare.result import Difference, Regression
-from cineeval.study.results import LOWEST_SCORE, ItemResult, Run
+from cineeval.study.results import ItemResult, Run
 
 MAX_REGRESSIONS = 10
 

@@ -1,26 +1,24 @@
 """A comparison's summary for a person at a terminal."""
 
-from rich import box
-from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
-from cineeval.report.wording import one_line, score_text
+from cineeval.report.console import COLOURS, new_console, new_table, plain
+from cineeval.report.wording import score_text
 from cineeval.study.compare.result import BatchComparison
 from cineeval.study.compare.wording import Table, Wording, interval_text, signed
 
 # The page and the JSON have the rest.
 MAX_SLICES = 10
 MAX_ITEMS = 5
-_COLOURS = {"good": "green", "bad": "red", "none": ""}
 
 
 def print_comparison(comparison: BatchComparison) -> None:
     """The verdict comes last, where the eye is when the output ends."""
-    console, say = Console(highlight=False), Wording(comparison)
+    console, say = new_console(), Wording(comparison)
 
     def line(text: str, style: str = "") -> None:
-        console.print(Text(one_line(text), style))
+        console.print(plain(text, style))
 
     line(say.title(), "bold")
     line(" · ".join(say.facts()), "dim")
@@ -53,12 +51,13 @@ def print_comparison(comparison: BatchComparison) -> None:
     change = f"{signed(comparison.difference)} {interval_text(comparison)}"
     line(f"{say(f'metric.{comparison.metric}')} · {means} · {change}")
     line(say.record())
-    line(say(f"headline.{comparison.verdict}"), f"bold {_COLOURS[say.tone] or 'yellow'}")
+    line(say(f"headline.{comparison.verdict}"), f"bold {COLOURS[say.tone] or 'yellow'}")
     line(comparison.reason)
 
 
 def _grid(table: Table, say: Wording) -> Grid:
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, header_style="dim", padding=(0, 1, 0, 0))
+    grid = new_table()
+    grid.collapse_padding = True
     grid.add_column(say(f"column.{table.kind}"), overflow="fold")
     for column in ("pairs", "means", "change", "interval"):
         grid.add_column(say(f"column.{column}"), justify="right", no_wrap=True)
@@ -66,12 +65,12 @@ def _grid(table: Table, say: Wording) -> Grid:
     for row in table.rows:
         found = row.found
         grid.add_row(
-            Text(one_line(row.name)),
+            plain(row.name),
             f"{found.pairs:,}",
             f"{score_text(found.baseline)} → {score_text(found.candidate)}",
             signed(found.difference),
             Text(interval_text(found)),
             row.verdict or "",
-            style=_COLOURS[row.tone],
+            style=COLOURS[row.tone],
         )
     return grid

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from cineeval.phrases import phrase
-from cineeval.report.wording import NO_SCORE, Tone, dimension_label
+from cineeval.report.wording import NO_SCORE, Phrasebook, Tone
 from cineeval.study.compare.result import BatchComparison, Difference, Finding, Unpaired
 
 _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "inconclusive": "none"}
@@ -38,21 +37,11 @@ def interval_text(found: Difference, *, percent: bool = False) -> str:
     return f"[{low}, {high}]"
 
 
-class Wording:
-    """Calling it gives a phrase of `comparison.toml`."""
-
+class Wording(Phrasebook):
     def __init__(self, comparison: BatchComparison) -> None:
+        super().__init__("comparison", comparison.lang, comparison.outline)
         self._comparison = comparison
         self.tone = _TONES[comparison.verdict]
-
-    def __call__(self, key: str, /, **values: object) -> str:
-        return phrase(f"comparison.{key}", self._comparison.lang, **values)
-
-    def name(self, key: str) -> str:
-        return self._comparison.outline.names.get(key, key)
-
-    def dimension(self, key: str) -> str:
-        return dimension_label(key, self.name(key))
 
     def title(self) -> str:
         return self("heading.title", **{side: run.name for side, run in self._comparison.runs.items()})

@@ -1,18 +1,16 @@
 """A result laid out once as titled tables, then shown in a terminal or on a page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from cineeval.phrases import Lang
+from cineeval.report.console import COLOURS, new_console, new_table, plain
 from cineeval.report.page import render_page
-from cineeval.report.wording import NO_SCORE, Tone, one_line
+from cineeval.report.wording import NO_SCORE, Tone
 
-_COLOURS: dict[Tone, str] = {"good": "green", "fair": "yellow", "bad": "red", "none": ""}
 # The rest are in the JSON, the page or the CSV.
 MAX_TERMINAL_ROWS = 80
 
@@ -30,7 +28,7 @@ class Section:
     header: Sequence[str] = ()
     rows: Sequence[Sequence[Cell | str]] = ()
     notes: Sequence[Cell | str] = ()
-    parts: Sequence["Section"] = field(default=())  # small tables, side by side on a page
+    parts: Sequence["Section"] = ()  # small tables, side by side on a page
 
 
 def figure(value: float | None, form: str = ".2f") -> str:
@@ -38,21 +36,22 @@ def figure(value: float | None, form: str = ".2f") -> str:
 
 
 def print_sections(sections: Sequence[Section], console: Console | None = None) -> None:
-    console = console or Console(highlight=False)
+    console = console or new_console()
     for section in sections:
         if section.title:
-            console.print(Text(one_line(section.title), "bold"))
+            console.print(plain(section.title, "bold"))
         if section.rows:
-            table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+            table = new_table()
+            table.collapse_padding = True
             for heading in section.header:
-                table.add_column(_text(heading), overflow="fold", header_style="dim")
+                table.add_column(_text(heading), overflow="fold")
             for row in section.rows[:MAX_TERMINAL_ROWS]:
                 table.add_row(*map(_text, row))
             console.print(table)
             if len(section.rows) > MAX_TERMINAL_ROWS:
                 console.print(f"… +{len(section.rows) - MAX_TERMINAL_ROWS:,}")
         for note in section.notes:
-            console.print(_text(note))
+            console.print(_text(note), soft_wrap=True)  # a path broken over two lines cannot be copied
         console.print()
         print_sections(section.parts[:MAX_TERMINAL_ROWS], console)
 
@@ -62,4 +61,4 @@ def render_sections(title: str, sections: Sequence[Section], warnings: Sequence[
 
 
 def _text(cell: Cell | str) -> Text:
-    return Text(one_line(cell)) if isinstance(cell, str) else Text(one_line(cell.text), _COLOURS[cell.tone])
+    return plain(cell) if isinstance(cell, str) else plain(cell.text, COLOURS[cell.tone])
