@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from cineeval.brief.cues import Cue
+from cineeval.brief.fades import fades_between, inner_fades_as_joins
 from cineeval.brief.model import MANY_SHOTS, Expectations, PlannedShot, Source
 from cineeval.brief.script import Entry
 
@@ -24,11 +25,13 @@ def gather(
         stated = _shots(_placed(cues, entries)[None] + [cue for cue in cues if cue.field == "one_take"])
         if stated and not stated[0] <= entries[-1].number <= stated[1]:
             entries = []  # these are beats of the action, or only some of the shots
+    cues = inner_fades_as_joins(cues, entries)
     by_shot = _placed(cues, entries)
     general = by_shot.pop(None, [])
     whole = general + _script_cues(entries)
     in_shots = [cue for own in by_shot.values() for cue in own if cue.field not in _OF_THE_FILM]
     expect = _expectations(whole, in_shots)
+    expect.fades_between = fades_between(text, cues)
     plan = _plan(text, entries, by_shot, general)
     if (
         plan

@@ -34,6 +34,7 @@ class Expectations(Look):
     shots: tuple[int, int] | None = None  # inclusive
     transitions: list[AskedTransition] = []
     edge_fades: list[Literal["fade_in", "fade_out"]] = []  # set when "fade" means the opening or the close
+    fades_between: bool = False  # beside those, it also means fades between shots
     pace: Literal["fast", "regular", "slow", "long_take", "variable"] | None = None
     duration: float | None = None  # seconds
     silent: bool = False

@@ -4,6 +4,8 @@ from bisect import bisect, bisect_left
 from collections import defaultdict
 from pathlib import Path
 
+from click import unstyle
+
 from cineeval.brief.corrected import is_reading, load_reading
 from cineeval.brief.cues import find_cues, hide_speech
 from cineeval.brief.expectations import gather
@@ -39,6 +41,7 @@ def load_brief(path: Path) -> Brief:
 
 def parse_brief(text: str) -> Brief:
     """Read a brief in Chinese, English or both."""
+    text = unstyle(text)  # the colour codes of text saved from a terminal
     text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").strip()
     if len(text) > MAX_BRIEF_BYTES:
         raise InputError(f"the brief is larger than the limit of {MAX_BRIEF_BYTES / 2**20:g} MB")

@@ -50,7 +50,7 @@ def _expectations(brief: "Brief") -> list[list[str]]:
     expect = brief.expect
     rows = []
     for field, asked in expect.model_dump(
-        exclude_defaults=True, exclude={"speeds", "partial", "every_shot"}
+        exclude_defaults=True, exclude={"speeds", "partial", "every_shot", "fades_between"}
     ).items():
         for value in asked if isinstance(asked, list) else [asked]:
             name = (

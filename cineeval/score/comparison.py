@@ -119,7 +119,8 @@ class Comparison:
     def joins_asked(self) -> list[str]:
         """The transitions asked for between shots. An opening or closing fade says nothing about those."""
         expect = self.brief.expect
-        return [] if expect.edge_fades and expect.transitions == ["fade"] else list(expect.transitions)
+        edges_only = expect.edge_fades and not expect.fades_between
+        return [kind for kind in expect.transitions if not (kind == "fade" and edges_only)]
 
     @property
     def cuts_asked(self) -> bool:

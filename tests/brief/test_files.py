@@ -21,6 +21,11 @@ def test_encodings_and_crlf_read_alike(tmp_path, encoding):
     assert load_brief(saved(tmp_path, TEXT.replace("\n", "\r\n").encode(encoding))) == parse_brief(TEXT)
 
 
+def test_a_terminals_colour_codes_are_no_part_of_the_brief():
+    coloured = "\x1b[1;36mScene:\x1b[0m a harbour\n\x1b[1mCamera\x1b[0m: slow push-in"
+    assert parse_brief(coloured) == parse_brief("Scene: a harbour\nCamera: slow push-in")
+
+
 def test_full_width_reads_alike():
     text = "Camera: slow pan left\nEditing: 3-4 shots, 12 seconds"
     wide = "".join({" ": "\u3000", "\n": "\n"}.get(char) or chr(ord(char) + 0xFEE0) for char in text)

@@ -154,6 +154,41 @@ def test_an_opening_fade_says_nothing_about_the_cuts():
     assert rule("transitions", analysis(shots(2, 2)), asked).score == 1
 
 
+@pytest.mark.parametrize(
+    ("text", "matches"),
+    [
+        ("Editing: hard cuts, fade to black at the end", False),
+        ("Editing: hard cuts, fade to black", False),
+        ("Editing: hard cuts. Opens with a fade in, ends with a fade out.", False),
+        ("剪辑：硬切，结尾淡出", False),
+        ("剪辑：硬切，首尾淡入淡出", False),
+        ("剪辑：转场用硬切和淡入淡出", True),
+        ("Editing: transitions: cuts and fades; fade out at the end", True),
+        ("Editing: hard cuts. Fade to black in the middle.", True),
+        ("Editing: hard cuts. A fox runs, fade to black, then a hen.", True),
+    ],
+)
+def test_a_fade_between_shots_matches_only_where_more_than_an_edge_fade_is_asked(text, matches):
+    edges = [EdgeFade("fade_in", 0, 1), EdgeFade("fade_out", 5, 6)]
+    video = analysis(shots(2, 2, 2), transitions=["fade", "cut"], edge_fades=edges)
+    assert (rule("transitions", video, parse_brief(text)).score == 5) == matches
+
+
+def test_a_fade_out_within_a_script_leads_to_the_next_shot_and_asks_for_no_closing_fade():
+    asked = parse_brief("Shot 1: a red fox. Fade to black.\nShot 2: a white hen. Hard cut.\nShot 3: a dog")
+    assert rule("transitions", analysis(shots(2, 2, 2), transitions=["fade", "cut"]), asked).score == 5
+    assert rule("transitions", analysis(shots(2, 2, 2)), asked).score < 5
+
+
+def test_fades_asked_between_shots_are_checked_beside_a_closing_fade():
+    asked = parse_brief("Editing: fade between shots, end with a fade to black")
+    closing = [EdgeFade("fade_out", 3, 4)]
+    assert (
+        rule("transitions", analysis(shots(2, 2), transitions="fade", edge_fades=closing), asked).score == 5
+    )
+    assert rule("transitions", analysis(shots(2, 2), edge_fades=closing), asked).score < 5
+
+
 @pytest.mark.parametrize("name", ["transitions", "pace"])
 @pytest.mark.parametrize("asked", [{"shots": (3, 3)}, {"transitions": ["dissolve"]}, {"pace": "fast"}])
 def test_cuts_asked_and_none_found_is_the_lowest_score(name, asked):

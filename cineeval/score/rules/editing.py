@@ -76,7 +76,8 @@ def _general_joins(comparison: Comparison) -> list[str]:
     planned = {shot.transition for shot in brief.plan}
     general = {each.value for each in brief.sources if each.field == "transitions" and each.shot is None}
     kinds = [kind for kind in comparison.joins_asked if kind not in planned or kind in general]
-    return [] if brief.expect.edge_fades and kinds == ["fade"] else kinds
+    # Beside a plan's own transitions, the only fade asked of the whole may be the closing one.
+    return [] if brief.expect.edge_fades and kinds == ["fade"] and any(planned) else kinds
 
 
 def pace_checks(comparison: Comparison) -> Iterator[Check]:
