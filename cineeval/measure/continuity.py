@@ -1,7 +1,5 @@
 """F7: how well the colour and exposure of adjacent shots match, and whether they show one scene."""
 
-import numpy as np
-
 from cineeval.measure.analysis import Continuity
 from cineeval.measure.shots.pictures import SAME_LIKENESS, Pictures
 from cineeval.measure.timeline import Timeline
@@ -17,7 +15,7 @@ def continuity_of(
 ) -> Continuity:
     """Between `shot` and the next, from a look at the middle of each."""
     looks, pair = timeline.looks, [first_look, second_look]
-    correlation = correlate(*np.square(looks.histogram[pair].astype(np.int32)))
+    correlation = correlate(*map(looks.counts, pair))
     # The same things in the same places are one scene too, whatever the grade.
     same_scene = (
         correlation >= SAME_COLOURS_CORRELATION

@@ -12,7 +12,7 @@ from cineeval.measure.bars import Bars, measure_margins
 from cineeval.measure.flow import FlowMeter
 from cineeval.measure.gradient import gradient_grid
 from cineeval.measure.resize import Box, Resizer
-from cineeval.measure.timeline import Bytes, Flows, Frames, Looks
+from cineeval.measure.timeline import Bytes, Flows, Frames, Looks, packed_histogram
 from cineeval.media.orientation import Orientation
 from cineeval.media.packets import NO_TIMESTAMP
 from cineeval.media.planes import Frame, Planes, planes_of
@@ -39,8 +39,6 @@ PALETTE_PIXEL_STEP = 4
 SUDDEN_RATIO = 2.0
 SUDDEN_LEVELS = 2.0
 RECENT_CHANGE_DECAY = 0.85
-# Square roots of counts times this just fit a byte: there are at most 128 x 128 pixels.
-HISTOGRAM_SCALE = 255 / 128
 
 
 @dataclass(frozen=True)
@@ -177,7 +175,7 @@ class Scanner:
             np.array(pts, np.int64),
             Frames(*(getattr(rows, column.name)[: len(pts)] for column in fields(rows))),
             self._stack_flows(flows),
-            Looks(*(np.array(column) for column in zip(*looks, strict=True))),
+            Looks(*map(_column, zip(*looks, strict=True))),
             stills,
             Edge(head_counts, head_grey),
             Edge(self._counts.copy(), self._flow_grey.copy() if flows else None),
@@ -235,7 +233,7 @@ class Scanner:
         return (
             frame,
             statistics,
-            (np.sqrt(self._counts, dtype=np.float32) * HISTOGRAM_SCALE + 0.5).astype(np.uint8),
+            packed_histogram(self._counts),
             self._rgb[:, every, every].copy(),
             self._laplacian.copy(),
             gradient_grid(self._detail),
@@ -271,6 +269,11 @@ class Scanner:
         y, x = self._flow_places()
         stacked = np.array(list(flows.values()), np.float16).reshape(-1, 3, len(y), len(x))
         return Flows(np.array(list(flows), np.int64), stacked, x, y)
+
+
+def _column(values: tuple[Any, ...]) -> NDArray[Any]:
+    # NumPy's own type for bytes would drop their trailing zeros.
+    return np.array(values, object if isinstance(values[0], bytes) else None)
 
 
 def _ticks(times_s: NDArray[np.float64], per_s: float) -> list[bool]:

@@ -4,6 +4,7 @@ Everything is upright and inside the black bars. Grey levels run from 0 to 255 w
 Columns that compare two frames describe the step *into* a frame; frame 0 has a step of no change.
 """
 
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,6 +23,8 @@ BLANK_STD = 1.5
 MARK_MARGINS = (0.15, 0.25)
 # and are too small to move the mean level by more than this, or to give the frame more contrast than this.
 MARK_LEVELS, MARKED_STD = 5, 25
+# Square roots of counts times this just fit a byte: there are at most 128 x 128 pixels.
+HISTOGRAM_SCALE = 255 / 128
 
 
 @dataclass(frozen=True)
@@ -58,11 +61,21 @@ class Looks:
 
     frame: Indices
     light: Floats  # as `cineeval_kernels.light` lays it out
-    histogram: Bytes  # F1's bins, as square roots of the counts scaled to fit a byte
+    histogram: NDArray[np.object_]  # F1's bins, as `packed_histogram` gives them
     pixels: Bytes  # (looks, 3, rows, columns): real RGB pixels on an even grid
     laplacian: Floats  # (looks, 8, 8), at 320 pixels
     gradient: Floats  # (looks, 8, 8): mean squared steps between neighbours, at 320 pixels
     margins: Floats  # (looks, 2, 2), of the stored frame, as `cineeval_kernels.margins` lays them out
+
+    def counts(self, look: int) -> NDArray[np.int32]:
+        """A look's histogram, to scale."""
+        return np.square(np.frombuffer(zlib.decompress(self.histogram[look]), np.uint8).astype(np.int32))
+
+
+def packed_histogram(counts: NDArray[np.int32]) -> bytes:
+    """Compressed, since most bins are empty and few looks are ever compared."""
+    roots = np.sqrt(counts, dtype=np.float32) * HISTOGRAM_SCALE + 0.5
+    return zlib.compress(roots.astype(np.uint8).tobytes(), level=1)
 
 
 @dataclass(frozen=True)

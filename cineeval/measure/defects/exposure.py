@@ -23,6 +23,7 @@ MAJOR_FLICKER_S = 0.5
 # The gain, for its spread over the picture, in flicker and in major flicker. Motion and lamps are uneven.
 AGREEMENT = (0.5, 1.0)
 _DARK_LEVEL = 6  # black has no gain to measure
+_CHUNK_FRAMES = 1024
 _GRID = 4
 
 
@@ -96,6 +97,16 @@ def find_flicker(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
 
 def _gain_steps(luma: Bytes) -> tuple[Floats, Floats]:
     """The log of the gain into each frame: its median and interquartile range over a grid's lit cells."""
+    # Each chunk starts a frame early, and drops that frame's step.
+    chunks = [
+        np.array(_gain_steps_within(luma[max(first - 1, 0) : first + _CHUNK_FRAMES]))[:, min(first, 1) :]
+        for first in range(0, len(luma), _CHUNK_FRAMES)
+    ]
+    gain, spread = np.concatenate(chunks, axis=1)
+    return gain, spread
+
+
+def _gain_steps_within(luma: Bytes) -> tuple[Floats, Floats]:
     count, height, width = luma.shape
     rows, columns = height // _GRID, width // _GRID
     bands = luma[:, : rows * _GRID].reshape(count, _GRID, rows, width).sum(axis=2, dtype=np.uint16)
