@@ -157,8 +157,8 @@ def test_a_worker_stays_warm_and_is_given_time_while_it_makes_progress():
             run(os._exit, 7)
         idle = psutil.Process(run(os.getpid))
         idle.kill()
-        while not is_gone(idle):
-            time.sleep(0.01)
+        # It shows as a zombie before its last thread has ended, and only then can its parent tell.
+        os.waitid(os.P_PID, idle.pid, os.WEXITED | os.WNOWAIT)
         assert run(os.getpid) not in (pid, idle.pid)
     finally:
         crew.disband()
