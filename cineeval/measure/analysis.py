@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from cineeval.errors import InputError
-from cineeval.files import read_text
+from cineeval.files import read_text, require_format
 
 FORMAT = 1
 # Raised whenever a measurement changes, since results from different versions are not comparable.
@@ -211,9 +211,7 @@ class Analysis:
 
         text = read_text(Path(path), max_bytes=MAX_FILE_BYTES)
         try:
-            analysis = TypeAdapter(Analysis).validate_json(text)
+            require_format(path, TypeAdapter(dict[str, Any]).validate_json(text).get("format"), FORMAT)
+            return TypeAdapter(Analysis).validate_json(text)
         except ValidationError as error:
             raise InputError.from_validation(path, error) from error
-        if analysis.format > FORMAT:
-            raise InputError(f"{path}: has format {analysis.format}, which needs a newer cineeval")
-        return analysis
