@@ -48,7 +48,7 @@ def _machine(results: Results) -> str:
 def _draw_chart(results: Results, path: Path) -> None:
     from matplotlib.figure import Figure as Chart
 
-    chart = Chart(figsize=(11, 4.8), layout="constrained")
+    chart = Chart(figsize=(11, 5), layout="constrained")
     times, stages = chart.subplots(1, 2, sharey=True)
     clips = list(results["stages"])
     for place, clip in enumerate(clips):
@@ -70,5 +70,5 @@ def _draw_chart(results: Results, path: Path) -> None:
         axes.set_xlim(0, 1.12 * axes.get_xlim()[1])
         axes.set_xlabel("seconds")
         axes.spines[["top", "right"]].set_visible(False)
-        axes.legend(loc="upper left", bbox_to_anchor=(0, -0.14), ncols=3, frameon=False, fontsize=9)
+        axes.legend(loc="upper left", bbox_to_anchor=(0, -0.14), ncols=2, frameon=False, fontsize=9)
     chart.savefig(path, dpi=110)
