@@ -36,6 +36,8 @@ OWN_LIKENESS_S = 0.5
 INTERRUPTION_S = 0.13
 # A flash that is bright enough to wash the picture out lifts it by at least this.
 FLASH_LEVELS = 40
+# Frames are compared in blocks, so that a long video needs no copy of its thumbnails.
+BLOCK_FRAMES = 1000
 
 
 def find_cuts(timeline: Timeline, pictures: Pictures, in_fade: NDArray[np.bool_]) -> list[Join]:
@@ -83,9 +85,12 @@ def find_cuts(timeline: Timeline, pictures: Pictures, in_fade: NDArray[np.bool_]
 
 
 def _colour_steps(frames: Frames) -> Floats:
-    before, after = frames.chroma[:-1], frames.chroma[1:]
-    steps = (np.maximum(before, after) - np.minimum(before, after)).mean(axis=(1, 2, 3), dtype=np.float32)
-    return np.concatenate([np.zeros(1, np.float32), steps])
+    steps = np.zeros(len(frames.chroma), np.float32)
+    for first in range(0, len(steps) - 1, BLOCK_FRAMES):
+        block = frames.chroma[first : first + BLOCK_FRAMES + 1]
+        apart = np.maximum(block[:-1], block[1:]) - np.minimum(block[:-1], block[1:])
+        steps[first + 1 : first + len(block)] = apart.mean(axis=(1, 2, 3), dtype=np.float32)
+    return steps
 
 
 def _own_likeness(timeline: Timeline, pictures: Pictures, frame: int) -> float:

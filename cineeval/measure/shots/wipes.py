@@ -17,7 +17,8 @@ MIN_WIPE_FRAMES, MAX_WIPE_S, LENGTH_GROWTH = 4, 2, 1.15
 MIN_SWEEP_RATIO, MAX_BAND_RATIO = 3.3, 5
 # Change under this many grey levels is noise.
 NOISE_LEVELS = 1
-BLOCK_FRAMES = 1000
+# Frames are compared in blocks, so that memory does not grow with the length.
+BLOCK_FRAMES = 500
 
 
 def find_wipes(timeline: Timeline, pictures: Pictures, first_frame: int, end_frame: int) -> list[Join]:
