@@ -11,12 +11,12 @@ from cineeval.judge.question import Answer, Failure
 
 async def ask(prepared: Prepared, judge: Judge, on_progress: OnProgress | None = None) -> Answers:
     """The gate first, since a video that fails it is not worth paying for; then every dimension at once."""
-    answers = Answers()
+    answers, asker = Answers(), object()
     done = 0
 
     async def ask_one(call: Call) -> Answer | Failure:
         nonlocal done
-        reply = await judge.ask(call.question, answers.usage)
+        reply = await judge.ask(call.question, answers.usage, asker)
         done += 1
         if on_progress:
             on_progress("judging", done, len(prepared.calls))

@@ -2,6 +2,7 @@
 
 import asyncio
 import statistics
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Self
 from weakref import WeakValueDictionary
@@ -52,22 +53,27 @@ class Judge:
         reasons = [*(server.stopped for server in self._servers.values()), self._budget.stopped]
         return next(filter(None, reasons), None)
 
-    async def ask(self, question: Question, usage: Usage) -> Answer | Failure:
-        """A valid answer with its evidence checked, or why there is none. Adds what it spent to `usage`."""
+    async def ask(self, question: Question, usage: Usage, asker: Hashable = None) -> Answer | Failure:
+        """A valid answer with its evidence checked, or why there is none. Adds what it spent to `usage`.
+
+        Those who share a judge each name an `asker` of their own, to be served in turn.
+        """
         server = self._servers.get(question.sound is not None)
         if server is None:
             return Failure("no_audio", "no audio model was named.")
         self._price(usage)
         prefix = prefix_key(question, self.settings.model_for(question))
         repeats = range(self.settings.repeats_for(question))
-        results = await asyncio.gather(*(self._answer(server, question, prefix, n, usage) for n in repeats))
+        results = await asyncio.gather(
+            *(self._answer(server, question, prefix, n, usage, asker) for n in repeats)
+        )
         failures = [result for result in results if isinstance(result, Failure)]
         if failures or len(results) == 1:
             return (failures or results)[0]
         return _median([result for result in results if isinstance(result, DimensionAnswer)])
 
     async def _answer(
-        self, server: Server, question: Question, prefix: str, repeat: int, usage: Usage
+        self, server: Server, question: Question, prefix: str, repeat: int, usage: Usage, asker: Hashable
     ) -> Answer | Failure:
         key = answer_key(prefix, question, repeat)
         # The same question may come from two videos at once; the second then finds it cached.
@@ -77,7 +83,7 @@ class Judge:
                 usage.cache_hits += 1
                 return entry.answer
             try:
-                async with self._turns.take(prefix):
+                async with self._turns.take(prefix, asker):
                     if entry is None:
                         entry = await self._valid_reply(server, question, usage)
                         await self._cache.put(key, entry)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
@@ -15,15 +15,20 @@ class _Group:
 
 
 class Turns:
-    """The first call with a prefix runs alone. The rest then go before any newer prefix, while it is warm."""
+    """The first call with a prefix runs alone. The rest then go before any newer prefix, while it is warm.
+
+    Each asker's calls queue apart. If a later video could join an earlier one's group, a prefix that many
+    videos share would starve the others, and the videos would finish in waves with idle slots between.
+    """
 
     def __init__(self, concurrency: int) -> None:
         self._free = concurrency
-        self._groups: dict[str, _Group] = {}  # oldest first; only those with calls waiting or running
+        self._groups: dict[Hashable, _Group] = {}  # oldest first; only those with calls waiting or running
 
     @asynccontextmanager
-    async def take(self, prefix: str) -> AsyncIterator[None]:
-        group = self._groups.setdefault(prefix, _Group())
+    async def take(self, prefix: str, asker: Hashable = None) -> AsyncIterator[None]:
+        key = asker, prefix
+        group = self._groups.setdefault(key, _Group())
         turn = asyncio.get_running_loop().create_future()
         group.waiting.append(turn)
         self._hand_out()
@@ -37,8 +42,8 @@ class Turns:
                 group.warm = True
             elif turn in group.waiting:
                 group.waiting.remove(turn)
-            if not group.running and not group.waiting and self._groups.get(prefix) is group:
-                del self._groups[prefix]
+            if not group.running and not group.waiting and self._groups.get(key) is group:
+                del self._groups[key]
             self._hand_out()
 
     def _hand_out(self) -> None:

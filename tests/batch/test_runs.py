@@ -2,6 +2,7 @@ import csv
 import json
 import re
 import shutil
+from itertools import groupby
 
 import pytest
 from PIL import Image
@@ -156,6 +157,17 @@ def test_measuring_runs_only_a_bounded_way_ahead_of_the_judge(fill, tmp_path, se
         **server.keywords,
     )
     assert max(ahead) == 2  # besides the one just done: two for the worker and one for the judge
+
+
+def test_videos_that_show_the_judge_the_same_frames_are_still_served_in_turn(fill, tmp_path, server):
+    """Later videos must not get ahead by joining an earlier one's calls, or all would finish at once."""
+    folder = fill(4)
+    for video in folder.glob("*.mp4"):
+        video.write_bytes((folder / "c0.mp4").read_bytes())
+    server.latency = 0.05
+    cineeval.evaluate_batch(folder, tmp_path / "out", workers=1, concurrency=1, gate=False, **server.keywords)
+    houses = [match[1] for request in server.requests if (match := re.search(r"house (\d)", request.text))]
+    assert [house for house, _ in groupby(houses)] == ["0", "1", "2", "3"]
 
 
 def test_a_folder_that_is_not_a_batchs_is_left_alone(fill, tmp_path, batch):
