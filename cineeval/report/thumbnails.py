@@ -18,7 +18,7 @@ MAX_STILLS = 300
 MAX_SIDE_PX = 640
 STILLS_AT_FULL_SIZE = 24
 JPEG_QUALITY = 72
-# A still within that budget goes in as it is: encoding it again would be most of a page's cost.
+# A still within its share of that budget goes in as it is: encoding it again would be most of a page's cost.
 SMALL_BYTES_PER_SQUARE_PX = 0.1
 # About this many 16:9 pictures fit side by side across the timeline.
 STRIP_STILLS = 8
@@ -66,7 +66,12 @@ def wanted_times(report: Report) -> list[float]:
 
 def side_px(count: int) -> int:
     """The long side of each of `count` stills, so that their total area stays the same."""
-    return round(MAX_SIDE_PX * sqrt(STILLS_AT_FULL_SIZE / max(count, STILLS_AT_FULL_SIZE)))
+    return min(_room_px(count), MAX_SIDE_PX)
+
+
+def _room_px(count: int) -> int:
+    """The long side at which `count` stills would use up the page's budget."""
+    return round(MAX_SIDE_PX * sqrt(STILLS_AT_FULL_SIZE / max(count, 1)))
 
 
 @dataclass(frozen=True)
@@ -83,8 +88,9 @@ class Thumbnails:
         offered = sorted(stills, key=lambda still: still.time_s)
         times = [still.time_s for still in offered]
         chosen = sorted({_nearest(times, time_s) for time_s in wanted_times(report)}) if offered else []
-        side = side_px(len(chosen))
-        self.all = [Thumbnail(f"still-{at}", times[at], _data_url(offered[at].jpeg, side)) for at in chosen]
+        self.all = [
+            Thumbnail(f"still-{at}", times[at], _data_url(offered[at].jpeg, len(chosen))) for at in chosen
+        ]
         self._times = [thumbnail.time_s for thumbnail in self.all]
         self._report = report
 
@@ -107,9 +113,10 @@ def _nearest(times: list[float], time_s: float) -> int:
     return min(range(max(after - 1, 0), min(after + 1, len(times))), key=lambda at: abs(times[at] - time_s))
 
 
-def _data_url(jpeg: bytes, side: int) -> str:
+def _data_url(jpeg: bytes, count: int) -> str:
+    room, side = _room_px(count), side_px(count)
     with Image.open(io.BytesIO(jpeg)) as image:
-        if max(image.size) > side or len(jpeg) > SMALL_BYTES_PER_SQUARE_PX * side**2:
+        if max(image.size) > room or len(jpeg) > SMALL_BYTES_PER_SQUARE_PX * room**2:
             image.thumbnail((side, side))
             image.save(saved := io.BytesIO(), "JPEG", quality=JPEG_QUALITY, optimize=True)
             jpeg = saved.getvalue()

@@ -1,5 +1,6 @@
 """Saving and opening reports, and exporting their shot lists."""
 
+import base64
 import csv
 import json
 
@@ -9,7 +10,7 @@ from click.testing import CliRunner
 
 from cineeval.cli import main
 from cineeval.errors import InputError
-from cineeval.report.thumbnails import MAX_STILLS, side_px, wanted_times
+from cineeval.report.thumbnails import MAX_STILLS, Thumbnails, side_px, wanted_times
 from cineeval.report.write import load_report, write_report
 from tests import builders
 from tests.report import samples
@@ -62,6 +63,16 @@ def test_the_page_of_a_long_film_stays_small(tmp_path):
     page = write_report(report, tmp_path, stills=[samples.Still(time_s, jpeg) for time_s in times])[-1]
     assert page.read_text(encoding="utf-8").count("data:image/jpeg") == MAX_STILLS
     assert page.stat().st_size < 3_000_000
+
+
+@pytest.mark.parametrize(("shots", "as_given"), [(4, True), (40, False)])
+def test_the_judges_frames_go_into_a_page_as_they_are_only_while_they_fit(shots, as_given):
+    report = samples.report(analysis=builders.analysis(builders.shots(*[2] * shots)), brief=None)
+    jpeg = samples.still(0, (768, 432)).jpeg
+    shown = Thumbnails(report, [samples.Still(time_s, jpeg) for time_s in wanted_times(report)]).all
+    jpegs = [base64.b64decode(each.data_url.partition(",")[2]) for each in shown]
+    assert {each == jpeg for each in jpegs} == {as_given}
+    assert sum(map(len, jpegs)) < 1_500_000
 
 
 def test_csv_is_the_same_from_a_report_and_from_its_analysis(saved, tmp_path):
