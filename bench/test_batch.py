@@ -24,7 +24,8 @@ MOST_DECODINGS = 1.6
 MOST_OF_THE_SLOWER = 1.25
 MOST_MEMORY_GROWTH = 1.3
 LATENCY_S = 1.0
-CONCURRENCY = 32
+# With the first, judging is the slower. With the second, measuring is, and the calls take CPU from it.
+CONCURRENCIES = (32, 128)
 WORKERS = usable_cores()
 
 _DECODE_IN_POOL = """\
@@ -94,20 +95,22 @@ def test_measuring_takes_little_longer_than_decoding(folder, measuring, items):
     assert ratio <= MOST_DECODINGS
 
 
-def test_judging_and_measuring_overlap(folder, measuring, items, tmp_path):
+@pytest.mark.parametrize("concurrency", CONCURRENCIES)
+def test_judging_and_measuring_overlap(folder, measuring, items, tmp_path, concurrency):
     with ScriptedJudge(latency=LATENCY_S, keep_requests=False) as server:
         judge = ["--model", "seer", "--base-url", server.url, "--cache-dir", tmp_path / "cache"]
         wall_s, parent_cpu_s, _, _ = watch(
-            batch(folder, tmp_path / "out", *judge, "--concurrency", CONCURRENCY)
+            batch(folder, tmp_path / "out", *judge, "--concurrency", concurrency)
         )
     assert summary_of(tmp_path / "out")["usage"]["calls"] == server.calls
-    assert server.most_in_flight <= CONCURRENCY
+    assert server.most_in_flight <= concurrency
     # No judging could be quicker than this: every slot busy all the time, and nothing spent on a call.
-    judging_s = server.calls * LATENCY_S / CONCURRENCY
+    judging_s = server.calls * LATENCY_S / concurrency
     ratio = wall_s / max(measuring.wall_s, judging_s)
     print(
-        f"\nboth {wall_s:.1f} s, measuring alone {measuring.wall_s:.1f} s, judging alone {judging_s:.1f} s: "
-        f"{ratio:.2f}x\nCALLS = {server.calls / items:.1f}\nPARENT_S = {parent_cpu_s / items:.3f}"
+        f"\n{concurrency} calls at once: both {wall_s:.1f} s, measuring alone {measuring.wall_s:.1f} s, "
+        f"judging alone {judging_s:.1f} s: {ratio:.2f}x"
+        f"\nCALLS = {server.calls / items:.1f}\nPARENT_S = {parent_cpu_s / items:.3f}"
     )
     assert ratio <= MOST_OF_THE_SLOWER
 
