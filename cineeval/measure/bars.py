@@ -7,7 +7,7 @@ import numpy as np
 
 from cineeval.measure.timeline import Floats
 from cineeval.media.decoder import UnreliableSpanError, open_decoder
-from cineeval.media.planes import Planes, planes_of
+from cineeval.media.planes import Frame, Planes, planes_of
 from cineeval.media.source import Source
 from cineeval_kernels.margins import black_margins
 
@@ -56,21 +56,31 @@ def bars_of(margins: Floats) -> Bars:
 
 def guess_bars(source: Source) -> Bars:
     """The bars of a few frames. The pass checks the guess against the whole file."""
-    opening = measure_margins(planes_of(source.first_frame), np.empty((2, 2), np.float32))
-    if (opening[:, 0] <= SAME_BARS).all():
+    if _fills_the_frame(_margins_of(source.first_frame)):
         return Bars()
     margins = []
     with open_decoder(source.path, source.stream_index) as decoder:
         count = len(source.keyframes)
-        places = sorted({count * (place + 1) // (GUESS_PLACES + 1) for place in range(GUESS_PLACES)})
-        runs = (decoder.span(source.keyframes[place]) for place in places) if count else [decoder.sequence()]
+        places = {count * (place + 1) // (GUESS_PLACES + 1) for place in range(GUESS_PLACES)}
+        # The last first: the opening was no help, and may be a long fade.
+        spans = (decoder.span(source.keyframes[place]) for place in sorted(places, reverse=True))
         try:
-            for frames in runs:
+            for frames in spans if count else [decoder.sequence()]:
                 for frame in islice(frames, GUESS_FRAMES):
-                    margins.append(measure_margins(planes_of(frame), np.empty((2, 2), np.float32)))
+                    margins.append(_margins_of(frame))
+                    if _fills_the_frame(margins[-1]):
+                        return Bars()
                     widths, lit_edges = margins[-1].T
                     if ((widths <= SAME_BARS) | (lit_edges >= MIN_LIT_EDGE)).all():
                         break
         except UnreliableSpanError:
             pass
     return bars_of(np.array(margins, np.float32).reshape(-1, 2, 2))
+
+
+def _margins_of(frame: Frame) -> Floats:
+    return measure_margins(planes_of(frame), np.empty((2, 2), np.float32))
+
+
+def _fills_the_frame(margins: Floats) -> bool:
+    return bool((margins[:, 0] <= SAME_BARS).all())
