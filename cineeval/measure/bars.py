@@ -1,14 +1,16 @@
 """Black bars: one decision for the file, since they would distort every measurement."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from cineeval.measure.timeline import Floats
-from cineeval.media.decoder import UnreliableSpanError, open_decoder
+from cineeval.media.decoder import Decoder, UnreliableSpanError, open_decoder
 from cineeval.media.planes import Frame, Planes, planes_of
-from cineeval.media.source import Source
+from cineeval.media.source import Source, Span
 from cineeval_kernels.margins import black_margins
 
 # Compression leaves a bar within this many levels of black.
@@ -63,7 +65,7 @@ def guess_bars(source: Source) -> Bars:
         count = len(source.keyframes)
         places = {count * (place + 1) // (GUESS_PLACES + 1) for place in range(GUESS_PLACES)}
         # The last first: the opening was no help, and may be a long fade.
-        spans = (decoder.span(source.keyframes[place]) for place in sorted(places, reverse=True))
+        spans = (_frames_of(decoder, source.keyframes[place]) for place in sorted(places, reverse=True))
         try:
             for frames in spans if count else [decoder.sequence()]:
                 for frame in islice(frames, GUESS_FRAMES):
@@ -76,6 +78,12 @@ def guess_bars(source: Source) -> Bars:
         except UnreliableSpanError:
             pass
     return bars_of(np.array(margins, np.float32).reshape(-1, 2, 2))
+
+
+def _frames_of(decoder: Decoder, span: Span) -> Iterator[Frame]:
+    """The keyframe alone first, as it is usually enough: a decoder would hold it back for a few more."""
+    yield from decoder.span(replace(span, pts=span.pts[:1]))
+    yield from islice(decoder.span(span), 1, None)
 
 
 def _margins_of(frame: Frame) -> Floats:
