@@ -29,6 +29,10 @@ PART_FRAMES = 512
 PROGRESS_FRAMES = 24
 # A few codecs pack two frames in a packet.
 MAX_FRAMES_PER_PACKET = 2
+# Many stills are never asked for, and in a short clip that is a visible share of the time. Such a clip holds
+# its frames instead, as far as this much memory goes: about eight seconds' worth at 720p.
+SHORT_CLIP_S = 15
+HOLD_BYTES = 48 * 2**20
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,10 @@ def scan(
     stills = (
         StillFormat(source.width, source.height, source.orientation, still_side_px) if still_side_px else None
     )
-    settings = ScanSettings(source.width, source.height, source.orientation, guess_bars(source), stills)
+    hold_bytes = HOLD_BYTES if lanes is None and source.duration_s <= SHORT_CLIP_S else 0
+    settings = ScanSettings(
+        source.width, source.height, source.orientation, guess_bars(source), stills, hold_bytes
+    )
     result = _Pass(source, settings, spool, on_progress).run(lanes, threads)
     bars = bars_of(result.timeline.looks.margins)
     if bars.agrees_with(settings.bars):

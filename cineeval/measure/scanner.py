@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from functools import partial
 from math import hypot
 from typing import Any
 
@@ -12,10 +13,11 @@ from cineeval.measure.bars import Bars, measure_margins
 from cineeval.measure.flow import FlowMeter
 from cineeval.measure.gradient import gradient_grid
 from cineeval.measure.resize import Box, Resizer
+from cineeval.measure.spool import Content
 from cineeval.measure.timeline import Bytes, Flows, Frames, Looks, packed_histogram
 from cineeval.media.orientation import Orientation
 from cineeval.media.packets import NO_TIMESTAMP
-from cineeval.media.planes import Frame, Planes, planes_of
+from cineeval.media.planes import Frame, Planes, planes_of, size_bytes_of
 from cineeval.media.stills import StillFormat
 from cineeval_kernels import histogram, light
 from cineeval_kernels.difference import differences, mean_and_std
@@ -50,6 +52,7 @@ class ScanSettings:
     orientation: Orientation
     bars: Bars
     stills: StillFormat | None
+    hold_bytes: int = 0  # of frames that may wait, decoded, until their stills are asked for
 
     def shape(self, long_side_px: int) -> tuple[int, int]:
         """Rows and columns of the upright picture inside the bars, at a given size."""
@@ -77,7 +80,7 @@ class Part:
     frames: Frames
     flows: Flows
     looks: Looks
-    stills: dict[int, bytes]
+    stills: dict[int, Content]
     head: Edge
     tail: Edge
 
@@ -85,6 +88,7 @@ class Part:
 class Scanner:
     def __init__(self, settings: ScanSettings) -> None:
         self._settings = settings
+        self._room_bytes = settings.hold_bytes
         self._resizer = Resizer()
         self._thumbnail_shape = settings.shape(THUMBNAIL_SIDE_PX)
         self._thumbnail_flow = FlowMeter(*self._thumbnail_shape)
@@ -134,14 +138,14 @@ class Scanner:
         pts: list[int] = []
         flows: dict[int, NDArray[np.float16]] = {}
         looks: list[tuple[Any, ...]] = []
-        stills: dict[int, bytes] = {}
+        stills: dict[int, Content] = {}
         head_counts, head_grey = self._counts, None
         recent_change = 0.0
         previous = None
 
         def keep(row: int, frame: Frame) -> None:
             if self._settings.stills and not rows.kept[row]:
-                stills[first_frame + row] = self._settings.stills.encode(frame)
+                stills[first_frame + row] = self._still(self._settings.stills, frame)
             rows.kept[row] = True
 
         for row, frame in enumerate(frames):
@@ -190,6 +194,10 @@ class Scanner:
         self._sample_flow.push(before)
         self._sample_flow.push(after)
         return self._flow_field()
+
+    def _still(self, still_format: StillFormat, frame: Frame) -> Content:
+        self._room_bytes -= size_bytes_of(frame)
+        return partial(still_format.encode, frame) if self._room_bytes >= 0 else still_format.encode(frame)
 
     def _measure_frame(self, planes: Planes, rows: Frames, row: int) -> None:
         box = self._picture_box(planes)

@@ -83,6 +83,10 @@ def planes_of(frame: Frame) -> Planes:
     return Planes(y, u, v, frame.width, frame.height, black, white, _rgb_matrix(matrix, full_range))
 
 
+def size_bytes_of(frame: Frame) -> int:
+    return sum(plane.buffer_size for plane in frame.planes)
+
+
 def rgbx_of(frame: Frame, width: int, height: int) -> NDArray[np.uint8]:
     """The frame as it is stored, resized, with shape (height, width, 4).
 

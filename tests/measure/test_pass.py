@@ -20,8 +20,9 @@ from bench.clips import camera_path, film, scene, write_clip
 from cineeval.measure import lanes, pipeline, scan
 from cineeval.measure.effort import lane_count
 from cineeval.measure.pipeline import measure
+from cineeval.media.planes import size_bytes_of
 from cineeval.media.source import MIN_SPAN_FRAMES, Source, probe, split_at_keyframes
-from cineeval.media.stills import read_stills
+from cineeval.media.stills import StillFormat, read_stills
 
 STILL_SIDE_PX = 96
 
@@ -134,6 +135,18 @@ def test_stills_from_the_pass_are_those_that_seeking_gives(clip):
             (each.frame, each.jpeg) for each in read_stills(measured.source, frames, STILL_SIDE_PX)
         ]
     assert [frame for frame, _ in ours] == frames
+
+
+@pytest.mark.parametrize("room_frames", [0, 10, 1000])
+def test_a_short_clip_holds_frames_as_far_as_there_is_room(clip, monkeypatch, room_frames):
+    source, encode, encoded = probe(clip), StillFormat.encode, []
+    monkeypatch.setattr(scan, "HOLD_BYTES", room_frames * size_bytes_of(source.first_frame))
+    monkeypatch.setattr(StillFormat, "encode", lambda *given: encoded.append(1) or encode(*given))
+    with measure(clip, workers=1, still_side_px=STILL_SIDE_PX) as measured:
+        kept = np.flatnonzero(measured.timeline.frames.kept)
+        assert len(encoded) == max(0, len(kept) - room_frames)
+        ours = measured.stills(kept, STILL_SIDE_PX)
+    assert [still.jpeg for still in ours] == [each.jpeg for each in read_stills(source, kept, STILL_SIDE_PX)]
 
 
 def test_progress_rises_to_the_last_frame(clip):
