@@ -102,15 +102,9 @@ class QuestionWriter:
         return calls
 
     def _crops(self) -> Mapping[tuple[int, Region], Picture]:
-        by_region: dict[Region, set[int]] = {}
-        for draft in self._drafts:
-            for frame, region in draft.selection.crops:
-                by_region.setdefault(region, set()).add(frame)
-        return {
-            (still.frame, region): self._picture(still, "crop")
-            for region, frames in by_region.items()
-            for still in self._measured.stills(frames, self._side_px, region)
-        }
+        wanted = (crop for draft in self._drafts for crop in draft.selection.crops)
+        stills = self._measured.crops(wanted, self._side_px)
+        return {crop: self._picture(still, "crop") for crop, still in stills.items()}
 
     def _picture(self, still: Still, caption: str) -> Picture:
         number = shot_at(self._analysis, still.frame) + 1

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cineeval.measure.scanner import Part, Scanner
-from cineeval.measure.spool import Spool
+from cineeval.measure.spool import Spool, StillSpool
 from cineeval.measure.timeline import Flows, Frames, Looks
 
 Table = TypeVar("Table", bound=Frames | Flows | Looks)
@@ -20,7 +20,7 @@ _NOT_COLUMNS = ("x", "y")
 class Joiner:
     """Parts wait in a spool, so that a long video's rows never share memory with a decoder, or a copy."""
 
-    def __init__(self, scanner: Scanner, stills: Spool) -> None:
+    def __init__(self, scanner: Scanner, stills: StillSpool) -> None:
         self._scanner = scanner
         self._stills = stills
         self._parts = Spool()
@@ -35,7 +35,9 @@ class Joiner:
     def add(self, part: Part) -> None:
         for frame, jpeg in part.stills.items():
             self._stills.add(frame, jpeg)
-        self._parts.add(part.first_frame, pickle.dumps(replace(part, stills={}), pickle.HIGHEST_PROTOCOL))
+        self._stills.held |= part.held
+        rows = replace(part, stills={}, held={})
+        self._parts.add(part.first_frame, pickle.dumps(rows, pickle.HIGHEST_PROTOCOL))
         self._first_frames.append(part.first_frame)
         self.frame_count += len(part.pts)
         self._flow_count += len(part.flows.frame)

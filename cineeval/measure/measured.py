@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cineeval.measure.analysis import Analysis
-from cineeval.measure.spool import Spool
+from cineeval.measure.spool import StillSpool
 from cineeval.measure.timeline import Timeline
-from cineeval.media.orientation import Area
+from cineeval.media.orientation import WHOLE_FRAME, Area
 from cineeval.media.source import Source
-from cineeval.media.stills import Still, read_stills
+from cineeval.media.stills import Crop, Still, StillFormat, read_crops
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Measured:
     analysis: Analysis
     source: Source
     timeline: Timeline
-    spool: Spool
+    spool: StillSpool
     spool_side_px: int | None
     threads: int
 
@@ -51,16 +51,25 @@ class Measured:
 
     def stills(self, frames: Iterable[int], side_px: int, region: Area | None = None) -> list[Still]:
         """Stills in time order, each once. Those that the pass did not keep at this size cost decoding."""
-        wanted = sorted({int(frame) for frame in frames if 0 <= frame < len(self.timeline)})
-        from_spool = side_px == self.spool_side_px and region is None
-        jpegs = {frame: self.spool[frame] for frame in wanted if from_spool and frame in self.spool}
+        return list(self.crops(((frame, region or WHOLE_FRAME) for frame in frames), side_px).values())
+
+    def crops(self, crops: Iterable[Crop], side_px: int) -> dict[Crop, Still]:
+        """As `stills`, decoding at most once however many regions there are."""
+        wanted = sorted({(int(frame), region) for frame, region in crops if 0 <= frame < len(self.timeline)})
+        jpegs = {crop: jpeg for crop in wanted if (jpeg := self._from_the_pass(*crop, side_px))}
         source = self.source
         if len(self.timeline) != len(source.times_s):
             # Frames were lost, so only counting from the start numbers them as the pass did.
             source = replace(source, times_s=self.frame_times, keyframes=[])
-        missing = [frame for frame in wanted if frame not in jpegs]
-        jpegs |= {
-            still.frame: still.jpeg
-            for still in read_stills(source, missing, side_px, region, threads=self.threads)
+        jpegs |= read_crops(source, set(wanted) - jpegs.keys(), side_px, threads=self.threads)
+        return {
+            crop: Still(crop[0], self.timeline.time_s(crop[0]), jpegs[crop])
+            for crop in wanted
+            if crop in jpegs
         }
-        return [Still(frame, self.timeline.time_s(frame), jpegs[frame]) for frame in wanted if frame in jpegs]
+
+    def _from_the_pass(self, frame: int, region: Area, side_px: int) -> bytes | None:
+        if frame in self.spool.held:
+            return StillFormat.of(self.source, side_px, region).encode(self.spool.held[frame])
+        is_spooled = frame in self.spool and region == WHOLE_FRAME and side_px == self.spool_side_px
+        return self.spool[frame] if is_spooled else None

@@ -11,7 +11,7 @@ from cineeval.measure.effort import decoder_threads, lane_count
 from cineeval.measure.lanes import Lanes, usable_cores
 from cineeval.measure.measured import Measured
 from cineeval.measure.sound import listen
-from cineeval.measure.spool import Spool
+from cineeval.measure.spool import StillSpool
 from cineeval.media.source import probe
 
 
@@ -53,7 +53,7 @@ def measure(
     source = probe(path)
     cores = workers or usable_cores()
     count = lane_count(source, cores, chosen=workers is not None)
-    spool = Spool()
+    spool = StillSpool()
     with ThreadPoolExecutor(1) as aside:
         with Lanes(count, "cineeval.measure.scan") as lanes:
             sound = aside.submit(listen, source)

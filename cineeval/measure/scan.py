@@ -15,7 +15,7 @@ from cineeval.measure.effort import rough_cost_s
 from cineeval.measure.joiner import Joiner
 from cineeval.measure.lanes import Lanes
 from cineeval.measure.scanner import Part, Scanner, ScanSettings
-from cineeval.measure.spool import Spool
+from cineeval.measure.spool import StillSpool
 from cineeval.measure.timeline import Timeline
 from cineeval.media.decoder import Decoder, UnreliableSpanError, open_decoder
 from cineeval.media.planes import Frame
@@ -29,10 +29,10 @@ PART_FRAMES = 512
 PROGRESS_FRAMES = 24
 # A few codecs pack two frames in a packet.
 MAX_FRAMES_PER_PACKET = 2
-# Many stills are never asked for, and in a short clip that is a visible share of the time. Such a clip holds
-# its frames instead, as far as this much memory goes: about eight seconds' worth at 720p.
+# A short clip holds frames in place of stills, as far as this much memory goes: 70 at 720p, or 30 at 1080p.
+# Many stills are never asked for, and a crop would mean decoding most of the clip again.
 SHORT_CLIP_S = 15
-HOLD_BYTES = 48 * 2**20
+HOLD_BYTES = 96 * 2**20
 
 
 @dataclass(frozen=True)
@@ -54,14 +54,12 @@ def scan(
     *,
     threads: int,
     still_side_px: int | None,
-    spool: Spool,
+    spool: StillSpool,
     on_progress: Progress,
 ) -> Scan:
     """Measure every frame: by spans in `lanes` or, without them, in one sequence."""
-    stills = (
-        StillFormat(source.width, source.height, source.orientation, still_side_px) if still_side_px else None
-    )
-    hold_bytes = HOLD_BYTES if lanes is None and source.duration_s <= SHORT_CLIP_S else 0
+    stills = StillFormat.of(source, still_side_px) if still_side_px else None
+    hold_bytes = HOLD_BYTES if stills and lanes is None and source.duration_s <= SHORT_CLIP_S else 0
     settings = ScanSettings(
         source.width, source.height, source.orientation, guess_bars(source), stills, hold_bytes
     )
@@ -75,7 +73,9 @@ def scan(
 
 
 class _Pass:
-    def __init__(self, source: Source, settings: ScanSettings, stills: Spool, on_progress: Progress) -> None:
+    def __init__(
+        self, source: Source, settings: ScanSettings, stills: StillSpool, on_progress: Progress
+    ) -> None:
         self._source, self._settings, self._stills, self._on_progress = source, settings, stills, on_progress
         self._scanner = Scanner(settings)
         self._joiner = Joiner(self._scanner, stills)

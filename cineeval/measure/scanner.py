@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from functools import partial
 from math import hypot
 from typing import Any
 
@@ -13,7 +12,6 @@ from cineeval.measure.bars import Bars, measure_margins
 from cineeval.measure.flow import FlowMeter
 from cineeval.measure.gradient import gradient_grid
 from cineeval.measure.resize import Box, Resizer
-from cineeval.measure.spool import Content
 from cineeval.measure.timeline import Bytes, Flows, Frames, Looks, packed_histogram
 from cineeval.media.orientation import Orientation
 from cineeval.media.packets import NO_TIMESTAMP
@@ -80,7 +78,8 @@ class Part:
     frames: Frames
     flows: Flows
     looks: Looks
-    stills: dict[int, Content]
+    stills: dict[int, bytes]
+    held: dict[int, Frame]
     head: Edge
     tail: Edge
 
@@ -138,14 +137,22 @@ class Scanner:
         pts: list[int] = []
         flows: dict[int, NDArray[np.float16]] = {}
         looks: list[tuple[Any, ...]] = []
-        stills: dict[int, Content] = {}
+        stills: dict[int, bytes] = {}
+        held: dict[int, Frame] = {}
         head_counts, head_grey = self._counts, None
         recent_change = 0.0
-        previous = None
+        previous = before_previous = None
+        last_sudden_row = None
+
+        def hold(row: int, frame: Frame) -> bool:
+            if first_frame + row not in held and self._room_bytes >= (size_bytes := size_bytes_of(frame)):
+                self._room_bytes -= size_bytes
+                held[first_frame + row] = frame
+            return first_frame + row in held
 
         def keep(row: int, frame: Frame) -> None:
-            if self._settings.stills and not rows.kept[row]:
-                stills[first_frame + row] = self._still(self._settings.stills, frame)
+            if self._settings.stills and not rows.kept[row] and not hold(row, frame):
+                stills[first_frame + row] = self._settings.stills.encode(frame)
             rows.kept[row] = True
 
         for row, frame in enumerate(frames):
@@ -162,6 +169,12 @@ class Scanner:
                 recent_change = max(change, RECENT_CHANGE_DECAY * recent_change)
                 if is_sudden:
                     keep(row - 1, previous)
+                    last_sudden_row = row
+                # The step may be a jump, which is shown by two frames on each side.
+                if is_sudden and before_previous:
+                    hold(row - 2, before_previous)
+                if last_sudden_row == row - 1:
+                    hold(row, frame)
             if is_sudden or is_look_due[row]:
                 looks.append(self._look(first_frame + row, planes))
                 keep(row, frame)
@@ -170,7 +183,7 @@ class Scanner:
                 if not flows:
                     head_grey = self._flow_grey.copy()
                 flows[first_frame + row] = self._flow_field() if flows else self._flow_field_at_rest()
-            previous = frame
+            previous, before_previous = frame, previous
         if previous is None:
             return None
         keep(len(pts) - 1, previous)
@@ -181,6 +194,7 @@ class Scanner:
             self._stack_flows(flows),
             Looks(*map(_column, zip(*looks, strict=True))),
             stills,
+            held,
             Edge(head_counts, head_grey),
             Edge(self._counts.copy(), self._flow_grey.copy() if flows else None),
         )
@@ -194,10 +208,6 @@ class Scanner:
         self._sample_flow.push(before)
         self._sample_flow.push(after)
         return self._flow_field()
-
-    def _still(self, still_format: StillFormat, frame: Frame) -> Content:
-        self._room_bytes -= size_bytes_of(frame)
-        return partial(still_format.encode, frame) if self._room_bytes >= 0 else still_format.encode(frame)
 
     def _measure_frame(self, planes: Planes, rows: Frames, row: int) -> None:
         box = self._picture_box(planes)

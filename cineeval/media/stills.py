@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Self
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from cineeval.media.source import Source
 
 # High enough that a judge does not take JPEG blocks for faults of the video.
 JPEG_QUALITY = 85
+
+Crop = tuple[int, Area]  # the number of a frame, and a region of it
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,10 @@ class StillFormat:
     orientation: Orientation
     side_px: int
     region: Area = WHOLE_FRAME
+
+    @classmethod
+    def of(cls, source: Source, side_px: int, region: Area = WHOLE_FRAME) -> Self:
+        return cls(source.width, source.height, source.orientation, side_px, region)
 
     def encode(self, frame: Frame) -> bytes:
         from PIL import Image
@@ -57,21 +64,31 @@ def read_stills(
 
     A frame that damage has taken is left out.
     """
-    wanted = sorted({frame for frame in frames if 0 <= frame < len(source.times_s)})
-    still_format = StillFormat(
-        source.width, source.height, source.orientation, side_px, region or WHOLE_FRAME
-    )
+    jpegs = read_crops(source, ((frame, region or WHOLE_FRAME) for frame in frames), side_px, threads=threads)
+    return [Still(frame, float(source.times_s[frame]), jpeg) for (frame, _), jpeg in jpegs.items()]
 
-    def encode(numbered: Iterable[tuple[int, Frame]]) -> list[Still]:
-        return [Still(at, float(source.times_s[at]), still_format.encode(frame)) for at, frame in numbered]
 
-    if not wanted:
-        return []
+def read_crops(source: Source, crops: Iterable[Crop], side_px: int, *, threads: int = 1) -> dict[Crop, bytes]:
+    """As `read_stills`, decoding once however many regions there are."""
+    regions: dict[int, list[Area]] = {}
+    for number, region in sorted(set(crops)):
+        if 0 <= number < len(source.times_s):
+            regions.setdefault(number, []).append(region)
+
+    def encode(numbered: Iterable[tuple[int, Frame]]) -> dict[Crop, bytes]:
+        return {
+            (number, region): StillFormat.of(source, side_px, region).encode(frame)
+            for number, frame in numbered
+            for region in regions[number]
+        }
+
+    if not regions:
+        return {}
     try:
-        return encode(_by_seeking(source, wanted, threads))
+        return encode(_by_seeking(source, list(regions), threads))
     except UnreliableSpanError:
         with open_decoder(source.path, source.stream_index) as decoder:
-            return encode(_pick(decoder.sequence(), 0, wanted))
+            return encode(_pick(decoder.sequence(), 0, list(regions)))
 
 
 def _by_seeking(source: Source, wanted: list[int], threads: int) -> Iterator[tuple[int, Frame]]:

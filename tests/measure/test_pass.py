@@ -6,7 +6,7 @@ import sys
 import threading
 from dataclasses import fields, replace
 from fractions import Fraction
-from itertools import chain, pairwise
+from itertools import chain, pairwise, product
 from subprocess import PIPE
 
 import numpy as np
@@ -20,9 +20,12 @@ from bench.clips import camera_path, film, scene, write_clip
 from cineeval.measure import lanes, pipeline, scan
 from cineeval.measure.effort import lane_count
 from cineeval.measure.pipeline import measure
+from cineeval.media import stills
+from cineeval.media.decoder import open_decoder
+from cineeval.media.orientation import WHOLE_FRAME
 from cineeval.media.planes import size_bytes_of
 from cineeval.media.source import MIN_SPAN_FRAMES, Source, probe, split_at_keyframes
-from cineeval.media.stills import StillFormat, read_stills
+from cineeval.media.stills import read_stills
 
 STILL_SIDE_PX = 96
 
@@ -42,8 +45,8 @@ def everything(path, workers):
         timeline = measured.timeline
         tables = [timeline.frames, timeline.flows, timeline.looks]
         columns = [{each.name: getattr(table, each.name) for each in fields(table)} for table in tables]
-        stills = measured.stills(np.flatnonzero(timeline.frames.kept), STILL_SIDE_PX)
-        return columns, measured.analysis.to_dict(), [still.jpeg for still in stills]
+        kept = measured.stills(np.flatnonzero(timeline.frames.kept), STILL_SIDE_PX)
+        return columns, measured.analysis.to_dict(), [still.jpeg for still in kept]
 
 
 @pytest.fixture
@@ -137,16 +140,30 @@ def test_stills_from_the_pass_are_those_that_seeking_gives(clip):
     assert [frame for frame, _ in ours] == frames
 
 
-@pytest.mark.parametrize("room_frames", [0, 10, 1000])
-def test_a_short_clip_holds_frames_as_far_as_there_is_room(clip, monkeypatch, room_frames):
-    source, encode, encoded = probe(clip), StillFormat.encode, []
+@pytest.mark.parametrize(("room_frames", "decodings"), [(0, 1), (10, 1), (1000, 0)])
+def test_crops_are_cut_from_held_frames_or_else_decoded_together(clip, monkeypatch, room_frames, decodings):
+    source, opened = probe(clip), []
     monkeypatch.setattr(scan, "HOLD_BYTES", room_frames * size_bytes_of(source.first_frame))
-    monkeypatch.setattr(StillFormat, "encode", lambda *given: encoded.append(1) or encode(*given))
-    with measure(clip, workers=1, still_side_px=STILL_SIDE_PX) as measured:
-        kept = np.flatnonzero(measured.timeline.frames.kept)
-        assert len(encoded) == max(0, len(kept) - room_frames)
-        ours = measured.stills(kept, STILL_SIDE_PX)
-    assert [still.jpeg for still in ours] == [each.jpeg for each in read_stills(source, kept, STILL_SIDE_PX)]
+    regions = [WHOLE_FRAME, (0.0, 0.25, 0.5, 0.75), (0.5, 0.5, 1.0, 1.0)]
+    with measure(clip, workers=1, still_side_px=STILL_SIDE_PX) as measured, monkeypatch.context() as patch:
+        assert len(measured.spool.held) <= room_frames
+        kept = np.flatnonzero(measured.timeline.frames.kept).tolist()
+        patch.setattr(stills, "open_decoder", lambda *a, **k: opened.append(a) or open_decoder(*a, **k))
+        ours = measured.crops(product(kept, regions), STILL_SIDE_PX)
+    assert len(opened) == decodings
+    for region in regions:
+        assert [ours[frame, region] for frame in kept] == [
+            replace(still, time_s=pytest.approx(still.time_s, abs=1e-3))
+            for still in read_stills(source, kept, STILL_SIDE_PX, region)
+        ]
+
+
+def test_a_short_clip_holds_two_frames_on_each_side_of_a_sudden_step(tmp_path):
+    frames = list(film(scene(1), camera_path(60, right=0.3)))
+    path = write_clip(tmp_path / "jump.mp4", frames[:21] + frames[40:])
+    with measure(path, workers=1, still_side_px=STILL_SIDE_PX) as measured:
+        (jump,) = measured.analysis.defects
+        assert len(jump.frames) == 4 and set(jump.frames) <= measured.spool.held.keys()
 
 
 def test_progress_rises_to_the_last_frame(clip):
