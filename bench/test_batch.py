@@ -24,8 +24,9 @@ MOST_DECODINGS = 1.6
 MOST_OF_THE_SLOWER = 1.25
 MOST_MEMORY_GROWTH = 1.3
 LATENCY_S = 1.0
-# With the first, judging is the slower. With the second, measuring is, and the calls take CPU from it.
-CONCURRENCIES = (32, 128)
+RUBRICS = {"film": [], "product": ["--rubric", "product", "--category", "home"]}
+# Rubric and calls at once. With the last, measuring is the slower part, and the calls take CPU from it.
+OVERLAPS = [("product", 8), ("film", 32), ("film", 128)]
 WORKERS = usable_cores()
 
 _DECODE_IN_POOL = """\
@@ -95,12 +96,12 @@ def test_measuring_takes_little_longer_than_decoding(folder, measuring, items):
     assert ratio <= MOST_DECODINGS
 
 
-@pytest.mark.parametrize("concurrency", CONCURRENCIES)
-def test_judging_and_measuring_overlap(folder, measuring, items, tmp_path, concurrency):
+@pytest.mark.parametrize(("rubric", "concurrency"), OVERLAPS)
+def test_judging_and_measuring_overlap(folder, measuring, items, tmp_path, rubric, concurrency):
     with ScriptedJudge(latency=LATENCY_S, keep_requests=False) as server:
         judge = ["--model", "seer", "--base-url", server.url, "--cache-dir", tmp_path / "cache"]
         wall_s, parent_cpu_s, _, _ = watch(
-            batch(folder, tmp_path / "out", *judge, "--concurrency", concurrency)
+            batch(folder, tmp_path / "out", *judge, *RUBRICS[rubric], "--concurrency", concurrency)
         )
     assert summary_of(tmp_path / "out")["usage"]["calls"] == server.calls
     assert server.most_in_flight <= concurrency
@@ -108,8 +109,8 @@ def test_judging_and_measuring_overlap(folder, measuring, items, tmp_path, concu
     judging_s = server.calls * LATENCY_S / concurrency
     ratio = wall_s / max(measuring.wall_s, judging_s)
     print(
-        f"\n{concurrency} calls at once: both {wall_s:.1f} s, measuring alone {measuring.wall_s:.1f} s, "
-        f"judging alone {judging_s:.1f} s: {ratio:.2f}x"
+        f"\n{rubric}, {concurrency} calls at once: both {wall_s:.1f} s, "
+        f"measuring alone {measuring.wall_s:.1f} s, judging alone {judging_s:.1f} s: {ratio:.2f}x"
         f"\nCALLS = {server.calls / items:.1f}\nPARENT_S = {parent_cpu_s / items:.3f}"
     )
     assert ratio <= MOST_OF_THE_SLOWER
@@ -124,8 +125,8 @@ def test_memory_hardly_grows_with_the_number_of_items(items, tmp_path):
         for count in (items, 10 * items):
             out, cache = tmp_path / f"out{count}", tmp_path / f"cache{count}"
             judge = ["--model", "seer", "--base-url", server.url, "--cache-dir", cache]
-            product = ["--rubric", "product", "--category", "home"]
-            peaks.append(watch(batch(fill(tmp_path / str(count), clip, count), out, *judge, *product))[2:])
+            clips = fill(tmp_path / str(count), clip, count)
+            peaks.append(watch(batch(clips, out, *judge, *RUBRICS["product"]))[2:])
             summary_of(out)
     (few_parent, few_all), (many_parent, many_all) = peaks
     print(
