@@ -62,6 +62,10 @@ def summary_of(out):
     return summary
 
 
+def disk_kb(out):
+    return sum(path.stat().st_size for path in out.rglob("*") if path.is_file()) / 1e3
+
+
 @pytest.fixture(scope="module")
 def items(pytestconfig):
     return pytestconfig.getoption("batch_items")
@@ -85,12 +89,12 @@ def measuring(folder):
 
 def test_measuring_takes_little_longer_than_decoding(folder, measuring, items):
     decoding = cost_of([sys.executable, "-c", _DECODE_IN_POOL, folder, str(WORKERS)])
-    saved = sum(path.stat().st_size for path in (folder.parent / "measured").rglob("*") if path.is_file())
     ratio = measuring.wall_s / decoding.wall_s
     print(
         f"\n{items} clips, {WORKERS} workers: batch {measuring.wall_s:.1f} s, bare decoding "
         f"{decoding.wall_s:.1f} s: {ratio:.2f}x (in CPU time {measuring.cpu_s / decoding.cpu_s:.2f}x)"
-        f"\nMEASURE_S = {measuring.cpu_s / items:.3f}\nDISK_KB = {saved / items / 1e3:.0f}"
+        f"\nMEASURE_S = {measuring.cpu_s / items:.3f}"
+        f"\nDISK_KB = {disk_kb(folder.parent / 'measured') / items:.0f}"
         f"\nWORKER_MB = {measuring.peak_mb:.0f}"
     )
     assert ratio <= MOST_DECODINGS
@@ -112,6 +116,7 @@ def test_judging_and_measuring_overlap(folder, measuring, items, tmp_path, rubri
         f"\n{rubric}, {concurrency} calls at once: both {wall_s:.1f} s, "
         f"measuring alone {measuring.wall_s:.1f} s, judging alone {judging_s:.1f} s: {ratio:.2f}x"
         f"\nCALLS = {server.calls / items:.1f}\nPARENT_S = {parent_cpu_s / items:.3f}"
+        f"\nDISK_KB = {disk_kb(tmp_path / 'out') / items:.0f}"
     )
     assert ratio <= MOST_OF_THE_SLOWER
 
