@@ -142,7 +142,7 @@ class Scanner:
         head_counts, head_grey = self._counts, None
         recent_change = 0.0
         previous = before_previous = None
-        last_sudden_row = None
+        was_sudden = False
 
         def hold(row: int, frame: Frame) -> bool:
             if first_frame + row not in held and self._room_bytes >= (size_bytes := size_bytes_of(frame)):
@@ -169,12 +169,12 @@ class Scanner:
                 recent_change = max(change, RECENT_CHANGE_DECAY * recent_change)
                 if is_sudden:
                     keep(row - 1, previous)
-                    last_sudden_row = row
-                # The step may be a jump, which is shown by two frames on each side.
-                if is_sudden and before_previous:
-                    hold(row - 2, before_previous)
-                if last_sudden_row == row - 1:
+                    # The step may be a jump, which is shown by two frames on each side.
+                    if before_previous:
+                        hold(row - 2, before_previous)
+                elif was_sudden:
                     hold(row, frame)
+                was_sudden = is_sudden
             if is_sudden or is_look_due[row]:
                 looks.append(self._look(first_frame + row, planes))
                 keep(row, frame)

@@ -53,7 +53,7 @@ class FrameStore:
 @contextmanager
 def store_frames(source: Source, side_px: int) -> Iterator[FrameStore]:
     """Decode the clip once. Its pictures are kept as a viewer sees them, no larger than `side_px`."""
-    still_format = StillFormat(source.width, source.height, source.orientation, side_px)
+    still_format = StillFormat.of(source, side_px)
     with tempfile.TemporaryFile() as file:
         ends = []
         with writing(tempfile.gettempdir()):
