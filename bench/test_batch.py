@@ -18,7 +18,7 @@ from bench.clips import camera_path, film, scene, write_clip
 from bench.scripted_judge import ScriptedJudge
 from bench.speed.clips import Clips
 from bench.speed.timing import cineeval, cost_of, output_of
-from cineeval.measure.lanes import usable_cores
+from cineeval.workers.lanes import usable_cores
 
 MOST_DECODINGS = 1.6
 MOST_OF_THE_SLOWER = 1.25

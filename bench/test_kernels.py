@@ -12,12 +12,12 @@ import numpy as np
 import pytest
 
 from bench import plain
-from cineeval.measure.bars import Bars, measure_margins
-from cineeval.measure.flow import FlowMeter
-from cineeval.measure.gradient import gradient_grid
-from cineeval.measure.palette import palette_of, sample_pixels
-from cineeval.measure.resize import Resizer
-from cineeval.measure.scanner import Scanner, ScanSettings
+from cineeval.measure.features.palette import palette_of, sample_pixels
+from cineeval.measure.scan.bars import Bars, measure_margins
+from cineeval.measure.scan.flow import FlowMeter
+from cineeval.measure.scan.gradient import gradient_grid
+from cineeval.measure.scan.hot_loop import Scanner, ScanSettings
+from cineeval.measure.scan.resize import Resizer
 from cineeval.media.orientation import Orientation
 from cineeval.media.planes import planes_of
 from cineeval.media.source import probe

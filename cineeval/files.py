@@ -31,7 +31,7 @@ def _refusing(message: str) -> Iterator[None]:
 
 
 def require_format(source: object, number: object, newest: int) -> None:
-    """Refuse a file from a later version. A `number` that is none is for the file's own checks."""
+    """Refuse a file from a later version. A missing or malformed number is left to the caller."""
     if isinstance(number, int) and number > newest:
         raise InputError(f"{source}: has format {number}, which needs a newer cineeval")
 

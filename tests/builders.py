@@ -6,7 +6,7 @@ from statistics import fmean, pstdev
 
 from cineeval.brief.model import Brief, Expectations, PlannedShot
 from cineeval.measure import analysis as measured
-from cineeval.measure.rhythm import pace_of
+from cineeval.measure.features.rhythm import pace_of
 
 FPS = 24
 SOUND = measured.Audio(rms=0.1, silence_ratio=0.1, sync_offset=None, silent=False)

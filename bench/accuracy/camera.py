@@ -13,7 +13,7 @@ from bench.accuracy.one_shot import Tally, scan_whole, tally
 from bench.clips import SIZE, Subject, camera_path, film, write_clip
 from bench.clips.scenes import Image
 from cineeval.measure.analysis import Camera
-from cineeval.measure.camera import camera_of
+from cineeval.measure.features.camera import camera_of
 
 KINDS = [
     "plain",

@@ -13,7 +13,7 @@ from bench.accuracy.one_shot import Tally, scan_whole, tally
 from bench.clips import PoolShot, Subject, camera_path, film, write_clip
 from bench.clips.scenes import Image
 from cineeval.measure.analysis import Focus
-from cineeval.measure.focus import focus_of
+from cineeval.measure.features.focus import focus_of
 
 KINDS = [
     "deep",

@@ -16,8 +16,8 @@ from bench.speed.page import Results, targets_table, write_page
 from bench.speed.rows import ROWS
 from bench.speed.timing import analyze, decode, output_of, scenedetect
 from cineeval.errors import InputError
-from cineeval.measure.lanes import usable_cores
 from cineeval.media.source import probe
+from cineeval.workers.lanes import usable_cores
 
 FORMAT = 1
 PUBLISHED = Path(__file__).with_name("results.json")

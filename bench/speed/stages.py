@@ -11,9 +11,9 @@ from pkgutil import resolve_name
 # The functions whose time counts as each stage, less that of any other stage which they call.
 STAGES = {
     "Decoding": ["media.decoder.Decoder._decode", "measure.pipeline.probe"],
-    "Colour, light, sharpness": ["measure.scanner.Scanner.scan"],
-    "Optical flow": ["measure.flow.FlowMeter.push", "measure.flow.FlowMeter.flow"],
-    "Shots, camera, defects": ["measure.assemble.assemble"],
+    "Colour, light, sharpness": ["measure.scan.hot_loop.Scanner.scan"],
+    "Optical flow": ["measure.scan.flow.FlowMeter.push", "measure.scan.flow.FlowMeter.flow"],
+    "Shots, camera, defects": ["measure.interpret.interpret"],
     "Sound": ["measure.pipeline.listen"],
 }
 OTHER, START_UP = "Other", "Start-up"

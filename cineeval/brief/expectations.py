@@ -6,8 +6,8 @@ from typing import Any
 
 from cineeval.brief.cues import Cue
 from cineeval.brief.fades import fades_between, inner_fades_as_joins
-from cineeval.brief.model import MANY_SHOTS, Expectations, PlannedShot, Source
-from cineeval.brief.script import Entry
+from cineeval.brief.model import MANY_SHOTS, Expectations, PlannedShot, Quote
+from cineeval.brief.script import ScriptEntry
 
 _ONE_OF = ("temperature", "key", "depth")
 _FLAGS = ("rack_focus", "silent", "sound", "no_characters")
@@ -18,8 +18,8 @@ _TRIMMED = " \t\n:：,，;；|-–—*#[【(（]】"
 
 
 def gather(
-    text: str, cues: list[Cue], entries: list[Entry]
-) -> tuple[Expectations, list[PlannedShot], list[Source]]:
+    text: str, cues: list[Cue], entries: list[ScriptEntry]
+) -> tuple[Expectations, list[PlannedShot], list[Quote]]:
     """What the brief asks of the whole and of each shot, and the words that each expectation came from."""
     if entries and entries[0].form != "marked":
         stated = _shots(_placed(cues, entries)[None] + [cue for cue in cues if cue.field == "one_take"])
@@ -42,17 +42,17 @@ def gather(
         plan[-1].end_time = expect.duration
 
     shot_of = {cue: number for number, own in by_shot.items() for cue in own}
-    sources: dict[tuple[str, str, int | None], Source] = {}
+    sources: dict[tuple[str, str, int | None], Quote] = {}
     for cue in whole + in_shots:
         for field, value in _stated(cue, expect, cue in shot_of):
-            source = Source(
+            source = Quote(
                 field=field, value=value, words=text[cue.start : cue.end].strip(), shot=shot_of.get(cue)
             )
             sources.setdefault((field, value, source.shot), source)
     return expect, plan, list(sources.values())
 
 
-def _placed(cues: list[Cue], entries: list[Entry]) -> defaultdict[int | None, list[Cue]]:
+def _placed(cues: list[Cue], entries: list[ScriptEntry]) -> defaultdict[int | None, list[Cue]]:
     """The cues by the shot whose text holds them; under None, those outside the script."""
     starts = [entry.start for entry in entries]
     placed: defaultdict[int | None, list[Cue]] = defaultdict(list)
@@ -65,7 +65,7 @@ def _placed(cues: list[Cue], entries: list[Entry]) -> defaultdict[int | None, li
     return placed
 
 
-def _script_cues(entries: list[Entry]) -> list[Cue]:
+def _script_cues(entries: list[ScriptEntry]) -> list[Cue]:
     if not entries or entries[0].form == "prose":
         return []  # prose need not name every cut
     last = max(entries, key=lambda entry: entry.number)
@@ -150,11 +150,11 @@ def _shots(cues: list[Cue]) -> tuple[int, int] | None:
 
 
 def _plan(
-    text: str, entries: list[Entry], by_shot: dict[int | None, list[Cue]], general: list[Cue]
+    text: str, entries: list[ScriptEntry], by_shot: dict[int | None, list[Cue]], general: list[Cue]
 ) -> list[PlannedShot]:
     general = [cue for cue in general if not cue.partial]
     everywhere = _look(general)
-    parts: defaultdict[int, list[Entry]] = defaultdict(list)
+    parts: defaultdict[int, list[ScriptEntry]] = defaultdict(list)
     for entry in entries:
         parts[entry.number].append(entry)
     joins = _joins(text, entries, by_shot)
@@ -178,7 +178,7 @@ def _plan(
     return plan
 
 
-def _joins(text: str, entries: list[Entry], by_shot: dict[int | None, list[Cue]]) -> dict[int, Any]:
+def _joins(text: str, entries: list[ScriptEntry], by_shot: dict[int | None, list[Cue]]) -> dict[int, Any]:
     """The transition into each shot. One that opens a shot's text leads into it; any other leads out."""
     starts = [entry.start for entry in entries]
     joins = {}

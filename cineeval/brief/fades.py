@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 from cineeval.brief.cues import Cue
-from cineeval.brief.script import Entry
+from cineeval.brief.script import ScriptEntry
 from cineeval.brief.vocabulary import fold, lead_in, words
 
 _REACH_CHARS = 40  # of the words that place a fade
 _PAIR_CHARS = 6  # the room for "and" in "fade in and fade out"
 
 
-def inner_fades_as_joins(cues: list[Cue], entries: list[Entry]) -> list[Cue]:
+def inner_fades_as_joins(cues: list[Cue], entries: list[ScriptEntry]) -> list[Cue]:
     """A scripted shot that fades out, and is not the last, fades into the next."""
     if not entries or entries[0].form == "prose":
         return cues

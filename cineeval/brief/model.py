@@ -16,7 +16,7 @@ AskedTransition = Literal["cut", "dissolve", "fade"]
 AskedEffect = Literal["flicker", "flash", "freeze", "jump", "glitch", "jitter", "black", "blur"]
 
 
-class Look(BaseModel):
+class ShotRequest(BaseModel):
     """What is asked of the camera and light, for the whole video or for one shot."""
 
     moves: list[AskedMove] = []
@@ -28,7 +28,7 @@ class Look(BaseModel):
     rack_focus: bool = False
 
 
-class Expectations(Look):
+class Expectations(ShotRequest):
     """Everything asked for anywhere in the brief, its shot plan included."""
 
     shots: tuple[int, int] | None = None  # inclusive
@@ -46,7 +46,7 @@ class Expectations(Look):
     every_shot: list[AskedMove] = []  # the moves that each shot must have: "handheld throughout"
 
 
-class PlannedShot(Look):
+class PlannedShot(ShotRequest):
     number: int  # from 1
     text: str = ""
     start_time: float | None = None
@@ -54,7 +54,7 @@ class PlannedShot(Look):
     transition: AskedTransition | None = None  # into this shot
 
 
-class Source(BaseModel):
+class Quote(BaseModel):
     """The words that one expectation came from."""
 
     field: str
@@ -70,4 +70,4 @@ class Brief(BaseModel):
     unmarked: str = ""  # the text of a marked brief that belongs to no module
     expect: Expectations = Expectations()
     plan: list[PlannedShot] = []
-    sources: list[Source] = []
+    sources: list[Quote] = []

@@ -4,12 +4,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 from cineeval.brief.cues import Cue, sentence_start
-from cineeval.brief.script import Entry
-from cineeval.brief.sections import Section
+from cineeval.brief.script import ScriptEntry
+from cineeval.brief.sections import BriefSection
 from cineeval.brief.vocabulary import lead_in, words
 
 
-def told_shots(text: str, cues: list[Cue], sections: list[Section]) -> list[Entry]:
+def told_shots(text: str, cues: list[Cue], sections: list[BriefSection]) -> list[ScriptEntry]:
     """One entry for what comes before the first "cut to", and one for what follows each."""
     cuts = _cuts(text, cues)
     if not cuts or any(cue.field == "pace" and cue.value in ("fast", "variable") for cue in cues):
@@ -26,19 +26,19 @@ def told_shots(text: str, cues: list[Cue], sections: list[Section]) -> list[Entr
     if not any(char.isalpha() for char in text[start : cuts[0].start]):
         return []
     stop = words("sentence_end").search(text, cuts[-1].body + 1, body[1])
-    entries = [Entry(1, start, start, form="prose"), *cuts]
+    entries = [ScriptEntry(1, start, start, form="prose"), *cuts]
     return [
         *(replace(entry, end=after.start) for entry, after in pairwise(entries)),
         replace(entries[-1], end=stop.end() if stop else body[1]),
     ]
 
 
-def _cuts(text: str, cues: list[Cue]) -> list[Entry]:
-    cuts: list[Entry] = []
+def _cuts(text: str, cues: list[Cue]) -> list[ScriptEntry]:
+    cuts: list[ScriptEntry] = []
     for cue in cues:
         if cue.field != "transitions" or (cuts and cue.start < cuts[-1].body):
             continue
         lead = lead_in("before_a_cut", text, cue.start, reach=40)
         if lead and (onward := words("to_next_shot").match(text, cue.end)):
-            cuts.append(Entry(len(cuts) + 2, lead.start(), onward.end(), form="prose"))
+            cuts.append(ScriptEntry(len(cuts) + 2, lead.start(), onward.end(), form="prose"))
     return cuts

@@ -1,5 +1,6 @@
 """Reading a brief: from its text to its modules, expectations and shot plan."""
 
+import os
 from bisect import bisect, bisect_left
 from collections import defaultdict
 from pathlib import Path
@@ -12,10 +13,10 @@ from cineeval.brief.expectations import gather
 from cineeval.brief.layout import as_labelled_lines
 from cineeval.brief.model import Brief, Module
 from cineeval.brief.prose import told_shots
-from cineeval.brief.script import Entry, close_run, find_runs
+from cineeval.brief.script import ScriptEntry, close_run, find_runs
 from cineeval.brief.sections import (
+    BriefSection,
     Heading,
-    Section,
     Zones,
     find_headings,
     merge_headings,
@@ -28,6 +29,20 @@ from cineeval.errors import InputError
 from cineeval.files import read_text
 
 MAX_BRIEF_BYTES = 2**20  # a feature film's screenplay is about a fifth of this
+_BRIEF_SUFFIXES = (".txt", ".md", ".json")
+
+
+def read_brief(brief: str | Path | Brief) -> Brief:
+    """Read a brief from its text or its file. A string is a path if it names a file, or looks like one."""
+    if isinstance(brief, Brief):
+        return brief
+    if not isinstance(brief, str):
+        return load_brief(Path(brief))
+    # Unlike Path.is_file, this does not raise for text that is too long to be a name.
+    names_file = os.path.isfile(brief)  # noqa: PTH113
+    if names_file or (len(brief.split()) == 1 and brief.lower().endswith(_BRIEF_SUFFIXES)):
+        return load_brief(Path(brief))
+    return parse_brief(brief)
 
 
 def load_brief(path: Path) -> Brief:
@@ -61,7 +76,7 @@ def parse_brief(text: str) -> Brief:
     return Brief(text=text, modules=modules, unmarked=unmarked, expect=expect, plan=plan, sources=sources)
 
 
-def _script(text: str, labels: list[Heading]) -> list[Entry]:
+def _script(text: str, labels: list[Heading]) -> list[ScriptEntry]:
     runs = find_runs(text)
     starts = [label.start for label in labels]
     limits = [run[0].start for run in runs[1:]] + [len(text)]
@@ -74,14 +89,14 @@ def _script(text: str, labels: list[Heading]) -> list[Entry]:
     ]
 
 
-def _within(entries: list[Entry], length: int) -> bytearray:
+def _within(entries: list[ScriptEntry], length: int) -> bytearray:
     covered = bytearray(length + 1)
     for entry in entries:
         covered[entry.start : entry.end] = b"\1" * (entry.end - entry.start)
     return covered
 
 
-def _broken_at(text: str, sections: list[Section]) -> str:
+def _broken_at(text: str, sections: list[BriefSection]) -> str:
     """`text` with the space before each heading made a line break, so that no clause runs on past it."""
     chars = list(text)
     for section in sections:
@@ -90,7 +105,7 @@ def _broken_at(text: str, sections: list[Section]) -> str:
     return "".join(chars)
 
 
-def _zones(text: str, sections: list[Section], labels: list[Heading], in_script: bytearray) -> Zones:
+def _zones(text: str, sections: list[BriefSection], labels: list[Heading], in_script: bytearray) -> Zones:
     """A module covers its section. A label within a shot or a plain prompt covers the rest of its line."""
     starts: dict[int, Module | None] = {section.heading.start: section.heading.module for section in sections}
     outer = Zones([(section.heading.start, section.end, section.heading.module) for section in sections])
@@ -113,7 +128,7 @@ def _is_apart(text: str, label: Heading, above: Module | None) -> bool:
     return above in ("scene", "characters", "narrative", "mood")
 
 
-def _modules(text: str, sections: list[Section]) -> tuple[dict[Module, str], str]:
+def _modules(text: str, sections: list[BriefSection]) -> tuple[dict[Module, str], str]:
     if not sections:
         return {}, ""
     parts: defaultdict[Module, list[str]] = defaultdict(list)

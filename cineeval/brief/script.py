@@ -13,7 +13,7 @@ _LONGEST_STEP_S = 120  # between start times; further apart, they are times of d
 
 
 @dataclass(frozen=True)
-class Entry:
+class ScriptEntry:
     """One stretch of text about one shot. A shot has several if several modules go through the shots."""
 
     number: int
@@ -24,10 +24,10 @@ class Entry:
     form: Literal["marked", "timed", "prose"] = "marked"  # what shows that it is a shot
 
 
-def find_runs(text: str) -> list[list[Entry]]:
+def find_runs(text: str) -> list[list[ScriptEntry]]:
     """Each series of markers that counts up from shot 1. The entries do not know their ends yet."""
     for find in (_numbered, _cut_tokens, _timed, _started, _listed):
-        runs: list[list[Entry]] = []
+        runs: list[list[ScriptEntry]] = []
         for entry in find(text):
             if runs and entry.number in (0, runs[-1][-1].number + 1):  # 0 is "the last shot"
                 runs[-1].append(replace(entry, number=runs[-1][-1].number + 1))
@@ -38,18 +38,18 @@ def find_runs(text: str) -> list[list[Entry]]:
     return []
 
 
-def _only_mentioned(text: str, run: list[Entry]) -> bool:
+def _only_mentioned(text: str, run: list[ScriptEntry]) -> bool:
     """Whether this is "the first shot ... the last shot", which leaves open how many lie between."""
     return len(run) == 2 and bool(words("last_shot").search(text, run[1].start, run[1].body + 1))
 
 
-def _numbered(text: str) -> list[Entry]:
-    entries: list[Entry] = []
+def _numbered(text: str) -> list[ScriptEntry]:
+    entries: list[ScriptEntry] = []
     for match in words("shot_marker").finditer(text):
         if match["opener"] and entries:
             continue
         before = lead_in("timed_lead", text, match.start(), reach=40)
-        entries.append(Entry(_shot_number(match), (before or match).start(), match.end()))
+        entries.append(ScriptEntry(_shot_number(match), (before or match).start(), match.end()))
     return entries
 
 
@@ -59,13 +59,16 @@ def _shot_number(marker: re.Match[str]) -> int:
     return 0 if marker["last"] else 1 if marker["opener"] else to_int(next(filter(None, marker.groups())))
 
 
-def _cut_tokens(text: str) -> list[Entry]:
+def _cut_tokens(text: str) -> list[ScriptEntry]:
     cuts = list(words("shot_cut").finditer(text))
     if not cuts:
         return []
     captions = words("shot_captions").search(text, 0, cuts[0].start())
     first = captions.end() if captions else text.rfind("\n", 0, max(0, cuts[0].start() - 2)) + 1
-    return [Entry(1, first, first), *(Entry(number, *cut.span()) for number, cut in enumerate(cuts, 2))]
+    return [
+        ScriptEntry(1, first, first),
+        *(ScriptEntry(number, *cut.span()) for number, cut in enumerate(cuts, 2)),
+    ]
 
 
 def _time_span(match: re.Match[str]) -> tuple[float, float] | None:
@@ -74,8 +77,8 @@ def _time_span(match: re.Match[str]) -> tuple[float, float] | None:
     return (start, end) if is_time and start < end else None
 
 
-def _timed(text: str) -> list[Entry]:
-    entries: list[Entry] = []
+def _timed(text: str) -> list[ScriptEntry]:
+    entries: list[ScriptEntry] = []
     reached = None
     for match in words("time_range").finditer(text):
         if not (times := _time_span(match)):
@@ -88,13 +91,13 @@ def _timed(text: str) -> list[Entry]:
         else:
             continue
         reached = times[1]
-        entries.append(Entry(number, *match.span(), form="timed"))
+        entries.append(ScriptEntry(number, *match.span(), form="timed"))
     return entries
 
 
-def _started(text: str) -> list[Entry]:
+def _started(text: str) -> list[ScriptEntry]:
     """Shots marked by their start times alone."""
-    entries: list[Entry] = []
+    entries: list[ScriptEntry] = []
     reached_s = 0.0
     for match in words("start_marker").finditer(text):
         start_s = to_seconds(match["at"])
@@ -105,25 +108,25 @@ def _started(text: str) -> list[Entry]:
         else:
             continue
         reached_s = start_s
-        entries.append(Entry(number, *match.span(), form="timed"))
+        entries.append(ScriptEntry(number, *match.span(), form="timed"))
     return entries
 
 
-def _listed(text: str) -> list[Entry]:
-    entries: list[Entry] = []
+def _listed(text: str) -> list[ScriptEntry]:
+    entries: list[ScriptEntry] = []
     for item in words("list_item").finditer(text):
         number = item_number(item)
         titled = number == 1 and (
             lead_in("shot_list_title", text, item.start()) or words("shot_size").match(text, item.end())
         )
         if titled or (entries and number == entries[-1].number + 1):
-            entries.append(Entry(number, *item.span()))
+            entries.append(ScriptEntry(number, *item.span()))
         elif entries:
             break
     return entries
 
 
-def close_run(text: str, run: list[Entry], headings: list[Heading], limit: int) -> list[Entry]:
+def close_run(text: str, run: list[ScriptEntry], headings: list[Heading], limit: int) -> list[ScriptEntry]:
     """`run` with each entry's end and times. `headings` are those from its start up to `limit`."""
     closed = [replace(entry, end=after.start) for entry, after in pairwise(run)]
     closed.append(replace(run[-1], end=_last_end(text, closed, run[-1], headings, limit)))
@@ -139,7 +142,7 @@ def close_run(text: str, run: list[Entry], headings: list[Heading], limit: int) 
     return timed
 
 
-def _start_times(text: str, entries: list[Entry]) -> list[float]:
+def _start_times(text: str, entries: list[ScriptEntry]) -> list[float]:
     """When each shot starts, if that is all that the script says of time. Lengths never begin with 0."""
     starts_s: list[float] = []
     for entry in entries:
@@ -153,7 +156,9 @@ def _start_times(text: str, entries: list[Entry]) -> list[float]:
     return starts_s
 
 
-def _last_end(text: str, earlier: list[Entry], last: Entry, headings: list[Heading], limit: int) -> int:
+def _last_end(
+    text: str, earlier: list[ScriptEntry], last: ScriptEntry, headings: list[Heading], limit: int
+) -> int:
     """The last shot has no marker after it, so it is taken to be written like the others."""
     inner = {heading.module for heading in headings if heading.start < last.start}
     bodies = [text[entry.body : entry.end].strip(" \t\n[(【*#-") for entry in earlier]
@@ -172,7 +177,7 @@ def _last_end(text: str, earlier: list[Entry], last: Entry, headings: list[Headi
     return end
 
 
-def _times(text: str, entry: Entry, reached: float | None) -> tuple[float, float] | None:
+def _times(text: str, entry: ScriptEntry, reached: float | None) -> tuple[float, float] | None:
     for match in words("time_range").finditer(text, entry.start, entry.end):
         if times := _time_span(match):
             return times

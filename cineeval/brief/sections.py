@@ -40,7 +40,7 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Section:
+class BriefSection:
     heading: Heading
     end: int
 
@@ -149,7 +149,7 @@ def merge_headings(labelled: list[Heading], numbered: list[Heading]) -> list[Hea
     return labelled
 
 
-def split_sections(text: str, headings: list[Heading]) -> list[Section]:
+def split_sections(text: str, headings: list[Heading]) -> list[BriefSection]:
     """The stretches of `text` under each heading; none if the brief does not mark its modules."""
     modules = {heading.module for heading in headings if heading.module}
     if not any(heading.sure for heading in headings) and len(modules) < 3:
@@ -160,7 +160,7 @@ def split_sections(text: str, headings: list[Heading]) -> list[Section]:
         if not (above and above.module and _is_sub_label(text, heading, above)):
             opening.append(heading)
     ends = [heading.start for heading in opening[1:]] + [len(text)]
-    return [Section(heading, end) for heading, end in zip(opening, ends, strict=True)]
+    return [BriefSection(heading, end) for heading, end in zip(opening, ends, strict=True)]
 
 
 def _is_sub_label(text: str, heading: Heading, above: Heading) -> bool:

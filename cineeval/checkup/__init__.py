@@ -5,6 +5,6 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckupLine:
     status: Literal["ok", "warning", "failed"]
     detail: str  # for the user; holds no key

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from PIL import Image
 
-from cineeval.checkup import Finding
-from cineeval.judge.faults import Fault
-from cineeval.judge.question import Picture, Question, Sound
+from cineeval.checkup import CheckupLine
+from cineeval.judge.call_errors import CallError
 from cineeval.judge.replies import read_answer
 from cineeval.judge.server import Exchange, Server
 from cineeval.judge.settings import JudgeSettings
 from cineeval.judge.wire import Attempt
+from cineeval.questions.question import Picture, Question, Sound
 
 # Asked in the same words, a model that gets no picture cannot name each and not the other.
 _COLOURS = {"red": (220, 20, 20), "blue": (20, 40, 220)}
@@ -24,7 +24,7 @@ _SYSTEM = (
 )
 
 
-async def check_judges(settings: JudgeSettings) -> dict[str, Finding]:
+async def check_judges(settings: JudgeSettings) -> dict[str, CheckupLine]:
     settings = replace(settings, retry_seconds=min(settings.retry_seconds, _RETRY_SECONDS))
     text = "What colour is this picture? Name it in English."
     questions = [Question(_SYSTEM, text, (_swatch(rgb),)) for rgb in _COLOURS.values()]
@@ -38,31 +38,31 @@ async def check_judges(settings: JudgeSettings) -> dict[str, Finding]:
     return findings
 
 
-async def _ask(settings: JudgeSettings, questions: list[Question]) -> tuple[Finding, list[Exchange]]:
+async def _ask(settings: JudgeSettings, questions: list[Question]) -> tuple[CheckupLine, list[Exchange]]:
     audio = questions[0].sound is not None
     server, endpoint = Server(settings, audio=audio), settings.endpoint(audio=audio)
     try:
         exchanges = [await server.exchange(each, Attempt(settings.max_reply_tokens)) for each in questions]
-    except Fault as fault:
-        return Finding("failed", str(server.failure(fault))), []
+    except CallError as fault:
+        return CheckupLine("failed", str(server.failure(fault))), []
     finally:
         await server.close()
     answers = f"{endpoint.model} at {endpoint.origin} answers"
     try:
         read_answer(exchanges[-1].completion, questions[-1])
-    except Fault as fault:
-        return Finding("warning", f"{answers}, but not as asked ({server.failure(fault)})"), exchanges
-    return Finding("ok", " ".join([f"{answers}.", *exchanges[-1].warnings])), exchanges
+    except CallError as fault:
+        return CheckupLine("warning", f"{answers}, but not as asked ({server.failure(fault)})"), exchanges
+    return CheckupLine("ok", " ".join([f"{answers}.", *exchanges[-1].warnings])), exchanges
 
 
-def _sight(exchanges: list[Exchange]) -> Finding:
+def _sight(exchanges: list[Exchange]) -> CheckupLine:
     for shown, exchange in zip(_COLOURS, exchanges, strict=True):
         words = "".join(char if char.isalpha() else " " for char in exchange.completion.text.lower()).split()
         if [name for name in _COLOURS if name in words] != [shown]:
-            return Finding(
+            return CheckupLine(
                 "warning", f"it did not call a {shown} picture {shown}, so it may not see images at all"
             )
-    return Finding("ok", f"it told a {' picture from a '.join(_COLOURS)} one")
+    return CheckupLine("ok", f"it told a {' picture from a '.join(_COLOURS)} one")
 
 
 def _swatch(rgb: tuple[int, int, int]) -> Picture:

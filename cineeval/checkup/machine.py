@@ -6,7 +6,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from cineeval import __version__
-from cineeval.checkup import Finding
+from cineeval.checkup import CheckupLine
 
 _PACKAGES = ("av", "numba", "numpy", "opencv-python-headless", "scenedetect-headless", "openai")
 _WIDTH_PX, _HEIGHT_PX, _FPS = 160, 96, 24
@@ -29,7 +29,7 @@ def _version(package: str) -> str | None:
         return None
 
 
-def self_test() -> Finding:
+def self_test() -> CheckupLine:
     """The whole offline job, from decoding to the report's page. It also compiles the kernels."""
     try:
         from cineeval.evaluation.job import evaluate
@@ -38,15 +38,15 @@ def self_test() -> Finding:
         with tempfile.TemporaryDirectory() as folder:
             analysis = evaluate(_render(Path(folder) / "self-test.mp4"), _BRIEF, out=folder).analysis
     except Exception as error:  # a broken installation can raise anything, and saying what is the job here
-        return Finding("failed", f"{type(error).__name__}: {error}")
+        return CheckupLine("failed", f"{type(error).__name__}: {error}")
     found = analysis and {
         "frames": analysis.video.frames,
         "cuts": [transition.start_frame for transition in analysis.transitions],
         "moves": [shot.camera.move for shot in analysis.shots],
     }
     if found != _TRUTH:
-        return Finding("failed", f"a clip made with {_TRUTH} measured as {found}")
-    return Finding("ok", f"found the pan and the cut in a clip decoded by FFmpeg {ffmpeg_version()}")
+        return CheckupLine("failed", f"a clip made with {_TRUTH} measured as {found}")
+    return CheckupLine("ok", f"found the pan and the cut in a clip decoded by FFmpeg {ffmpeg_version()}")
 
 
 def _render(path: Path) -> Path:
@@ -67,15 +67,15 @@ def _render(path: Path) -> Path:
     return path
 
 
-def kernel_cache() -> Finding:
+def kernel_cache() -> CheckupLine:
     try:
         from cineeval_kernels.laplacian import laplacian_grid
     except ImportError as error:
-        return Finding("failed", f"Numba cannot be loaded: {error}")
+        return CheckupLine("failed", f"Numba cannot be loaded: {error}")
     # Numba's record of the kernel, which is absent when compiling is turned off.
     folder = getattr(getattr(laplacian_grid, "stats", None), "cache_path", None)
     if folder:
-        return Finding("ok", str(folder))
-    return Finding(
+        return CheckupLine("ok", str(folder))
+    return CheckupLine(
         "warning", "there is nowhere to keep compiled kernels, so every run is slow; set NUMBA_CACHE_DIR"
     )

@@ -1,4 +1,4 @@
-"""The command line: argument parsing and printing only. A command is `command` in its own module."""
+"""The command line: argument parsing and printing only."""
 
 import io
 import pkgutil
@@ -9,7 +9,8 @@ from typing import Any
 import click
 
 from cineeval import __version__
-from cineeval.cli._output import EXIT_INTERRUPTED, EXIT_REFUSED
+from cineeval.cli import commands
+from cineeval.cli.output import EXIT_INTERRUPTED, EXIT_REFUSED
 from cineeval.errors import CineevalError
 from cineeval.startup import start_quickly
 
@@ -22,12 +23,12 @@ class _Commands(click.Group):
     """Imports only the command that is run, and turns the product's own errors into one message."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
+        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
         command.short_help = (command.help or "").partition("\n")[0]  # whole, where click would cut it short
         return command
 

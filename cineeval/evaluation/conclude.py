@@ -1,81 +1,62 @@
 """The last step, which is pure arithmetic: from the measurements and the judge's answers to the report."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 from math import hypot
 from statistics import fmean
 
-from cineeval.evaluation.prepared import GATE, Answers, Call, Prepared
-from cineeval.judge.question import Answer, DimensionAnswer, Failure, GateAnswer
+from cineeval.evaluation.ask import Replies, first_failure, gate_of, gate_views
+from cineeval.evaluation.prepared import Answers, Prepared
 from cineeval.measure.analysis import Video
 from cineeval.phrases import Lang, phrase
+from cineeval.questions.call import GATE, Call
+from cineeval.questions.question import DimensionAnswer, Failure
 from cineeval.score.aggregate import aggregate
 from cineeval.score.blend import Opinion, Scored, blend
-from cineeval.score.gate import merge_gate
-from cineeval.score.result import DimensionResult, Evidence, Gate, GateItem, Report
+from cineeval.score.result import DimensionResult, Gate, Report
 from cineeval.score.retakes import collect_retakes, gate_retake, unscored_retakes
-
-Replies = Sequence[tuple[Call, Answer | Failure]]
 
 
 def conclude(prepared: Prepared, answers: Answers | None = None) -> Report:
     """Without `answers`, the report is what measurement alone can say."""
     judged, answers = answers is not None, answers or Answers()
-    comparison, lang = prepared.comparison, prepared.comparison.lang
+    screening, lang = prepared.screening, prepared.screening.lang
     gate = gate_of(prepared, answers)
     scored = {key: _dimension(prepared, key, answers.replies.get(key, []), gate) for key in prepared.tasks}
     dimensions = {key: each.result for key, each in scored.items()}
     exact = {key: each.exact for key, each in scored.items() if each.exact is not None}
     report = aggregate(
-        prepared.rubric, dimensions, exact, weighting=prepared.weighting, gate=gate, lang=lang, judged=judged
+        prepared.rubric,
+        dimensions,
+        exact,
+        weighting=prepared.weighting,
+        gate=gate,
+        lang=lang,
+        judged=judged,
+        gate_unanswered=first_failure(answers.replies.get(GATE, [])) is not None,
     )
-    if report.status == "complete" and _failure(answers.replies.get(GATE, [])):
-        report.status, report.diagnosis = "incomplete", ""
-        report.overall_score = report.passed = report.verdict = None
 
     rules = {
         key: task.rule
         for key, task in prepared.tasks.items()
         if task.rule and dimensions[key].status != "not_applicable"
     }
-    others = [*unscored_retakes(comparison, {each.rule for each in prepared.rubric.dimensions.values()})]
+    others = [*unscored_retakes(screening, {each.rule for each in prepared.rubric.dimensions.values()})]
     judge_failed = set(gate.failed_items) - set(prepared.gate.failed_items)
     others += [
-        gate_retake(comparison, view, call.span)
-        for call, view in _gate_views(answers)
+        gate_retake(screening, view, call.span)
+        for call, view in gate_views(answers)
         if view.passed is False and view.item in judge_failed
     ]
-    report.retakes = collect_retakes(comparison, rules, dimensions, report.outline.names, others)
+    report.retakes = collect_retakes(screening, rules, dimensions, report.outline.names, others)
     report.warnings = _warnings(prepared, answers, report)
     report.title, report.method, report.usage = prepared.video.name, prepared.method, answers.usage
-    report.brief, report.analysis = comparison.brief, comparison.analysis
-    report.alignment = comparison.alignment
+    report.brief, report.analysis = screening.brief, screening.analysis
+    report.alignment = screening.alignment
     return report
 
 
-def gate_of(prepared: Prepared, answers: Answers) -> Gate:
-    """An item fails if it fails in any segment."""
-    views = [view for _, view in _gate_views(answers)]
-    failed = {view.item: view for view in reversed(views) if view.passed is False}
-    gate = (
-        merge_gate(prepared.gate, [failed.get(view.item, view) for view in views]) if views else prepared.gate
-    )
-    if gate.passed and _failure(answers.replies.get(GATE, [])):
-        return gate.model_copy(update={"passed": None})
-    return gate
-
-
-def _gate_views(answers: Answers) -> list[tuple[Call, GateItem]]:
-    return [
-        (call, GateItem(item=view.item, passed=view.passed, note=view.note))
-        for call, reply in answers.replies.get(GATE, [])
-        if isinstance(reply, GateAnswer)
-        for view in reply.items
-    ]
-
-
 def _dimension(prepared: Prepared, key: str, replies: Replies, gate: Gate) -> Scored:
-    dimension, task, lang = prepared.rubric.dimensions[key], prepared.tasks[key], prepared.comparison.lang
+    dimension, task, lang = prepared.rubric.dimensions[key], prepared.tasks[key], prepared.screening.lang
     rule, rule_reason = (task.rule.score, task.rule.reason) if task.rule else (None, "")
     if task.settled:
         if gate.passed is not False or task.settled.exact is None:
@@ -86,13 +67,13 @@ def _dimension(prepared: Prepared, key: str, replies: Replies, gate: Gate) -> Sc
 
     if gate.passed is False:
         scored = _unscored("gate_failed", lang)
-    elif failure := _failure(replies):
+    elif failure := first_failure(replies):
         scored = Scored(DimensionResult(status="error", reason=str(failure)))
     elif answers := [(call, reply) for call, reply in replies if isinstance(reply, DimensionAnswer)]:
         scored = blend(dimension.path, rule, [_opinion(*pair) for pair in answers], task.segment_rules, lang)
         subjects = [answer.subject for _, answer in answers if answer.subject]
         if dimension.thirds and subjects:
-            video = prepared.comparison.analysis.video
+            video = prepared.screening.analysis.video
             scored.result.thirds = fmean(thirds_compliance(subject, video) for subject in subjects)
             scored.result.notes.append(phrase("evaluation.note.thirds", lang, value=scored.result.thirds))
     elif rule is not None and dimension.path == "rule_led":
@@ -115,7 +96,7 @@ def _opinion(call: Call, answer: DimensionAnswer) -> Opinion:
         duration=call.span.duration,
         score=None if answer.score is None else Fraction(answer.score),
         reason=answer.analysis if answer.score is not None else answer.na_reason or answer.analysis,
-        evidence=[Evidence(time=cited.time, note=cited.note) for cited in answer.evidence],
+        evidence=list(answer.evidence),
         spread=answer.spread,
     )
 
@@ -126,10 +107,6 @@ def thirds_compliance(subject: tuple[float, float], video: Video) -> float:
     return 1 - hypot(across * video.width, down * video.height) / hypot(video.width, video.height)
 
 
-def _failure(replies: Replies) -> Failure | None:
-    return next((reply for _, reply in replies if isinstance(reply, Failure)), None)
-
-
 def _warnings(prepared: Prepared, answers: Answers, report: Report) -> list[str]:
     def say(key: str, **values: object) -> str:
         return phrase(f"evaluation.warning.{key}", report.lang, **values)
@@ -138,11 +115,11 @@ def _warnings(prepared: Prepared, answers: Answers, report: Report) -> list[str]
     warnings = [*prepared.warnings]
     warnings += [line for _, reply in replies if not isinstance(reply, Failure) for line in reply.warnings]
     if declined := [key for key, result in report.dimensions.items() if result.declined]:
-        warnings.append(say("declined", dimensions=prepared.comparison.listed(declined)))
-    if answers.stopped and _failure(replies):
+        warnings.append(say("declined", dimensions=prepared.screening.words.listed(declined)))
+    if answers.stopped and first_failure(replies):
         warnings.append(say("stopped", cause=str(answers.stopped).rstrip(".")))
-    elif failure := _failure(answers.replies.get(GATE, [])):
+    elif failure := first_failure(answers.replies.get(GATE, [])):
         warnings.append(say("gate_error", cause=str(failure).rstrip(".")))
-    elif report.status == "incomplete" and not _failure(replies):
+    elif report.status == "incomplete" and not first_failure(replies):
         warnings.append(say("unscored"))
     return list(dict.fromkeys(warnings))

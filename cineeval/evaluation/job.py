@@ -1,26 +1,23 @@
 """The main job: a video and its brief in, a report out."""
 
 import asyncio
-import os
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from cineeval.brief.model import Brief
-from cineeval.brief.reader import load_brief, parse_brief
+from cineeval.brief.reader import read_brief
 from cineeval.evaluation.ask import ask
 from cineeval.evaluation.blocking import run_blocking
 from cineeval.evaluation.conclude import conclude
 from cineeval.evaluation.prepare import OnProgress, prepare
 from cineeval.evaluation.prepared import Answers, Prepared
-from cineeval.evaluation.settings import Settings
+from cineeval.evaluation.settings import EvaluateKeywords, Settings
 from cineeval.files import writing
 from cineeval.judge.client import Judge
 from cineeval.rubric.loader import load_rubric
 from cineeval.rubric.schema import Rubric
 from cineeval.score.result import Report
-
-_BRIEF_SUFFIXES = (".txt", ".md", ".json")
 
 
 def evaluate(
@@ -30,7 +27,7 @@ def evaluate(
     rubric: str | Path | Rubric = "film",
     out: str | Path | None = None,
     on_progress: OnProgress | None = None,
-    **settings: Any,
+    **settings: Unpack[EvaluateKeywords],
 ) -> Report:
     """Evaluate the video at `path` against `brief`, which is text, a file or a `Brief`.
 
@@ -40,7 +37,7 @@ def evaluate(
     written to that folder. Bad input raises `InputError`; a judge's failure is in the report's status.
     """
     return run(
-        path, as_brief(brief), load_rubric(rubric), Settings.from_keywords(**settings), out, on_progress
+        path, read_brief(brief), load_rubric(rubric), Settings.from_keywords(**settings), out, on_progress
     )
 
 
@@ -51,12 +48,12 @@ async def evaluate_async(
     rubric: str | Path | Rubric = "film",
     out: str | Path | None = None,
     on_progress: OnProgress | None = None,
-    **settings: Any,
+    **settings: Unpack[EvaluateKeywords],
 ) -> Report:
     """As `evaluate`, leaving the event loop free while the video is measured."""
     chosen = Settings.from_keywords(**settings)
     prepared = await asyncio.to_thread(
-        lambda: _prepare(path, as_brief(brief), load_rubric(rubric), chosen, out, on_progress)
+        lambda: _prepare(path, read_brief(brief), load_rubric(rubric), chosen, out, on_progress)
     )
     answers = await _judge(prepared, chosen, on_progress)
     return await asyncio.to_thread(finish, prepared, answers, out)
@@ -104,19 +101,6 @@ def finish(prepared: Prepared, answers: Answers | None, out: str | Path | None) 
             report, Path(out), video=prepared.video, stills=prepared.stills, origin_s=prepared.origin_s
         )
     return report
-
-
-def as_brief(brief: str | Path | Brief) -> Brief:
-    """A string is the brief's text, unless it names a file, or is plainly meant to."""
-    if isinstance(brief, Brief):
-        return brief
-    if not isinstance(brief, str):
-        return load_brief(Path(brief))
-    # Unlike Path.is_file, this does not raise for text that is too long to be a name.
-    names_file = os.path.isfile(brief)  # noqa: PTH113
-    if names_file or (len(brief.split()) == 1 and brief.lower().endswith(_BRIEF_SUFFIXES)):
-        return load_brief(Path(brief))
-    return parse_brief(brief)
 
 
 def _check_writable(out: Path) -> None:

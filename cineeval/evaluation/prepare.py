@@ -7,26 +7,26 @@ from pathlib import Path
 from typing import Literal
 
 from cineeval.brief.model import Brief
-from cineeval.evaluation.conclude import conclude
 from cineeval.evaluation.prepared import Prepared, Task
-from cineeval.evaluation.questions import QuestionWriter
 from cineeval.evaluation.settings import Settings
-from cineeval.judge.materials import shot_at
-from cineeval.judge.materials_photos import load_photos
-from cineeval.judge.prompts import prompt_version
 from cineeval.measure.analysis import ENGINE_VERSION
-from cineeval.measure.measured import Measured
 from cineeval.measure.pipeline import measure
-from cineeval.measure.shot_list import read_shot_starts
+from cineeval.measure.shots.corrected import read_shot_starts
+from cineeval.measure.stills import Measured
 from cineeval.media.source import probe
 from cineeval.phrases import phrase
+from cineeval.questions.frames import shot_at
+from cineeval.questions.photos import load_photos
+from cineeval.questions.prompts import prompt_version
+from cineeval.questions.writer import QuestionWriter
 from cineeval.report import thumbnails
 from cineeval.rubric.schema import Dimension, Rubric
 from cineeval.score.applicability import missing_modules, settle
-from cineeval.score.comparison import Comparison
 from cineeval.score.gate import measure_gate
 from cineeval.score.result import Gate, Method
+from cineeval.score.retakes import collect_retakes, unscored_retakes
 from cineeval.score.rules import apply_rule
+from cineeval.score.screening import Screening
 from cineeval.score.segments import split_into_segments
 from cineeval.score.weights import choose_weights
 
@@ -52,7 +52,7 @@ def prepare(
     side_px = judge.frame_size if judged else thumbnails.MAX_SIDE_PX
 
     with measure_video(video, settings, side_px if judged or for_page else None, on_progress) as measured:
-        comparison = Comparison(measured.analysis, brief, lang)
+        screening = Screening(measured.analysis, brief, lang)
         method = method_of(rubric, settings)
         prepared = Prepared(
             video=Path(video),
@@ -60,10 +60,10 @@ def prepare(
             rubric=rubric,
             weighting=weighting,
             method=method,
-            comparison=comparison,
-            gate=measure_gate(comparison) if method.gate else Gate(),
+            screening=screening,
+            gate=measure_gate(screening) if method.gate else Gate(),
             tasks={
-                key: plan_task(each, comparison, has_photos=bool(photos), judge_hears=bool(judge.audio_model))
+                key: plan_task(each, screening, has_photos=bool(photos), judge_hears=bool(judge.audio_model))
                 for key, each in rubric.dimensions.items()
             },
             warnings=list(measured.analysis.warnings),
@@ -71,7 +71,15 @@ def prepare(
         if photos and not any(dimension.references for dimension in rubric.dimensions.values()):
             prepared.warnings.append(phrase("evaluation.warning.photos_unused", lang, rubric=rubric.id))
 
-        writer = QuestionWriter(measured, comparison, rubric, weighting.category, photos, judge)
+        writer = QuestionWriter(
+            measured,
+            screening,
+            rubric,
+            weighting.category,
+            photos,
+            max_frames=judge.max_frames,
+            side_px=judge.frame_size,
+        )
         if judged and prepared.gate.passed is not False:
             if method.gate:
                 writer.add_gate()
@@ -112,18 +120,18 @@ def method_of(rubric: Rubric, settings: Settings) -> Method:
     )
 
 
-def plan_task(dimension: Dimension, comparison: Comparison, *, has_photos: bool, judge_hears: bool) -> Task:
+def plan_task(dimension: Dimension, screening: Screening, *, has_photos: bool, judge_hears: bool) -> Task:
     """All that can be said of a dimension before a judge is asked."""
-    lang = comparison.lang
+    lang = screening.lang
     task = Task(
-        rule=apply_rule(dimension.rule, comparison) if dimension.rule else None,
-        settled=settle(dimension, comparison, judge_hears=judge_hears),
+        rule=apply_rule(dimension.rule, screening) if dimension.rule else None,
+        settled=settle(dimension, screening, judge_hears=judge_hears),
     )
-    segments = split_into_segments(comparison.analysis)
+    segments = split_into_segments(screening.analysis)
     if dimension.rule and dimension.path == "hybrid" and len(segments) > 1:
-        task.segment_rules = {span: apply_rule(dimension.rule, comparison, span).score for span in segments}
-    if missing := missing_modules(dimension, comparison.brief):
-        names = comparison.listed(comparison.term("module", module) for module in missing)
+        task.segment_rules = {span: apply_rule(dimension.rule, screening, span).score for span in segments}
+    if missing := missing_modules(dimension, screening.brief):
+        names = screening.words.listed(screening.words.term("module", module) for module in missing)
         task.notes.append(phrase("evaluation.note.unspecified", lang, modules=names))
     if dimension.references and not has_photos:
         task.notes.append(phrase("evaluation.note.no_photos", lang))
@@ -132,8 +140,12 @@ def plan_task(dimension: Dimension, comparison: Comparison, *, has_photos: bool,
 
 def _page_frames(prepared: Prepared, measured: Measured) -> set[int]:
     """Those of the shots and the measured retakes. A judge's evidence is among the frames that it is sent."""
+    screening = prepared.screening
+    rules = {key: task.rule for key, task in prepared.tasks.items() if task.rule}
+    unscored = unscored_retakes(screening, {each.rule for each in prepared.rubric.dimensions.values()})
+    retakes = collect_retakes(screening, rules, {}, {}, unscored)
     frames = set()
-    for time_s in thumbnails.wanted_times(conclude(prepared)):
+    for time_s in thumbnails.wanted_times(measured.analysis, retakes):
         shot = measured.analysis.shots[shot_at(measured.analysis, measured.frame_at(time_s))]
         frames.add(measured.frame_near(time_s, shot.start_frame, shot.end_frame))
     return frames

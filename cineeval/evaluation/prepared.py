@@ -4,26 +4,16 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
-from cineeval.judge.question import Answer, Failure, Question
 from cineeval.media.stills import Still
+from cineeval.questions.call import Call
+from cineeval.questions.question import Answer, Failure
 from cineeval.rubric.schema import Rubric
 from cineeval.score.blend import Scored
-from cineeval.score.comparison import Comparison
 from cineeval.score.result import Gate, Method, Usage
 from cineeval.score.rules import RuleScore
-from cineeval.score.segments import Span
+from cineeval.score.screening import Screening
+from cineeval.score.segments import Segment
 from cineeval.score.weights import Weighting
-
-# No dimension can have this id.
-GATE = "(gate)"
-
-
-@dataclass(frozen=True)
-class Call:
-    subject: str  # a dimension's id, or GATE
-    segment: Span
-    span: Span  # what it covers: less than the segment if that needs several calls
-    question: Question
 
 
 @dataclass
@@ -32,7 +22,7 @@ class Task:
 
     rule: RuleScore | None
     settled: Scored | None  # decided by the brief and the measurements, with any judge
-    segment_rules: dict[Span, Fraction | None] = field(default_factory=dict)
+    segment_rules: dict[Segment, Fraction | None] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
 
@@ -43,7 +33,7 @@ class Prepared:
     rubric: Rubric
     weighting: Weighting
     method: Method
-    comparison: Comparison
+    screening: Screening
     gate: Gate  # by measurement alone
     tasks: dict[str, Task]
     warnings: list[str]

@@ -6,15 +6,15 @@ from pathlib import Path
 from cineeval.brief.model import Brief
 from cineeval.errors import InputError
 from cineeval.evaluation.prepare import OnProgress, measure_video, plan_task, prepare
-from cineeval.evaluation.prepared import Call
-from cineeval.evaluation.questions import QuestionWriter
 from cineeval.evaluation.settings import Settings
 from cineeval.judge.estimate import Estimate, estimate
-from cineeval.judge.materials_photos import load_photos
 from cineeval.phrases import phrase
+from cineeval.questions.call import Call
+from cineeval.questions.photos import load_photos
+from cineeval.questions.writer import QuestionWriter
 from cineeval.rubric.schema import Rubric, fold
-from cineeval.score.comparison import Comparison
 from cineeval.score.rules import RuleScore
+from cineeval.score.screening import Screening
 from cineeval.score.weights import ids_by_name
 
 
@@ -53,9 +53,17 @@ def preview_dimension(name: str, video: Path, brief: Brief, rubric: Rubric, sett
     dimension, side_px = rubric.dimensions[key], settings.judge.frame_size
     photos = load_photos(settings.references, side_px)
     with measure_video(video, settings, side_px) as measured:
-        comparison = Comparison(measured.analysis, brief, settings.lang)
-        task = plan_task(dimension, comparison, has_photos=bool(photos), judge_hears=True)
-        writer = QuestionWriter(measured, comparison, rubric, category, photos, settings.judge)
+        screening = Screening(measured.analysis, brief, settings.lang)
+        task = plan_task(dimension, screening, has_photos=bool(photos), judge_hears=True)
+        writer = QuestionWriter(
+            measured,
+            screening,
+            rubric,
+            category,
+            photos,
+            max_frames=settings.judge.max_frames,
+            side_px=side_px,
+        )
         if dimension.judged:
             writer.add_dimension(key, task.rule)
         calls = writer.finish(measured.stills(writer.frames, side_px))

@@ -7,8 +7,24 @@ from pathlib import Path
 from typing import Any, Self, get_args
 
 from cineeval.errors import InputError
-from cineeval.judge.settings import JudgeSettings
+from cineeval.judge.settings import JudgeKeywords, JudgeSettings
 from cineeval.phrases import Lang
+
+
+class SharedKeywords(JudgeKeywords, total=False):
+    """The keywords that one video and a batch both take."""
+
+    lang: Lang
+    gate: bool
+    weights: str | None
+    custom_weights: Mapping[str, object] | str | None
+    category: str | None
+    references: Sequence[str | Path] | str | Path
+    workers: int | None
+
+
+class EvaluateKeywords(SharedKeywords, total=False):
+    shots: str | Path | None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from cineeval.judge import tokens
-from cineeval.judge.question import Failure, Question
 from cineeval.judge.settings import JudgeSettings
+from cineeval.questions.question import Failure, Question
 
 
 class OverBudget(Exception):

@@ -13,7 +13,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from cineeval.errors import InputError
-from cineeval.judge.question import Answer, Question
+from cineeval.questions.question import Answer, Question
 
 FORMAT = 1
 FILE_NAME = "replies.sqlite"
@@ -21,12 +21,12 @@ _LOCK_SECONDS = 60.0
 
 
 @dataclass(frozen=True)
-class Entry:
+class CacheEntry:
     answer: Answer
     correction: str = ""  # if not empty, the answer stands only until the judge has been told this
 
 
-_ENTRY = TypeAdapter(Entry)
+_ENTRY = TypeAdapter(CacheEntry)
 
 
 def prefix_key(question: Question, model: str | None) -> str:
@@ -76,7 +76,7 @@ class ReplyCache:
                 f"{self.path}: has format {found}, from a newer cineeval; this one reads {FORMAT}"
             )
 
-    def get(self, key: str) -> Entry | None:
+    def get(self, key: str) -> CacheEntry | None:
         try:
             row = self._database.execute("SELECT entry FROM answers WHERE key = ?", [key]).fetchone()
             return _ENTRY.validate_json(row[0]) if row else None
@@ -85,7 +85,7 @@ class ReplyCache:
         except sqlite3.Error as error:
             raise self._unusable(error) from error
 
-    def put(self, entries: Iterable[tuple[str, Entry]]) -> None:
+    def put(self, entries: Iterable[tuple[str, CacheEntry]]) -> None:
         """A write that fails ends the run, since every later answer would be paid for and lost."""
         try:
             rows = [(key, _ENTRY.dump_json(entry).decode()) for key, entry in entries]
@@ -108,12 +108,12 @@ class AsyncReplyCache:
 
     def __init__(self, folder: Path) -> None:
         self._cache, self._thread = ReplyCache(folder), ThreadPoolExecutor(1)
-        self._unsaved: deque[tuple[str, Entry]] = deque()
+        self._unsaved: deque[tuple[str, CacheEntry]] = deque()
 
-    async def get(self, key: str) -> Entry | None:
+    async def get(self, key: str) -> CacheEntry | None:
         return await asyncio.wrap_future(self._thread.submit(self._cache.get, key))
 
-    async def put(self, key: str, entry: Entry) -> None:
+    async def put(self, key: str, entry: CacheEntry) -> None:
         self._unsaved.append((key, entry))
         await asyncio.wrap_future(self._thread.submit(self._save))
 

@@ -8,15 +8,15 @@ from typing import Self
 from weakref import WeakValueDictionary
 
 from cineeval.judge.budget import Budget, OverBudget
-from cineeval.judge.cache import AsyncReplyCache, Entry, answer_key, prefix_key
-from cineeval.judge.evidence import check_evidence
-from cineeval.judge.faults import Fault
-from cineeval.judge.question import Answer, DimensionAnswer, Failure, Question
+from cineeval.judge.cache import AsyncReplyCache, CacheEntry, answer_key, prefix_key
+from cineeval.judge.call_errors import CallError
 from cineeval.judge.replies import NoScore, read_answer
 from cineeval.judge.server import Exchange, Server
 from cineeval.judge.settings import JudgeSettings
 from cineeval.judge.turns import Turns
 from cineeval.judge.wire import Attempt
+from cineeval.questions.evidence import check_evidence
+from cineeval.questions.question import Answer, DimensionAnswer, Failure, Question
 from cineeval.score.result import Usage
 
 # Each try is paid for. More are worth it once asking again has been seen to help: with 30% of replies
@@ -90,33 +90,35 @@ class Judge:
                     if entry.correction:
                         entry = await self._second_thoughts(server, question, entry, usage)
                         await self._cache.put(key, entry)
-            except Fault as fault:
+            except CallError as fault:
                 return server.failure(fault)
             except OverBudget as error:
                 return Failure("budget", str(error))
             return entry.answer
 
-    async def _second_thoughts(self, server: Server, question: Question, first: Entry, usage: Usage) -> Entry:
+    async def _second_thoughts(
+        self, server: Server, question: Question, first: CacheEntry, usage: Usage
+    ) -> CacheEntry:
         """Ask once more for evidence that checks out. The first answer stands unless the second has some."""
         try:
             second = (await self._valid_reply(server, question, usage, first.correction)).answer
-        except Fault:
+        except CallError:
             if server.stopped:
                 raise  # a resumed run picks up here
-            return Entry(first.answer)
+            return CacheEntry(first.answer)
         supported = isinstance(second, DimensionAnswer) and second.score is not None and second.evidence
-        return Entry(second if supported else first.answer)
+        return CacheEntry(second if supported else first.answer)
 
     async def _valid_reply(
         self, server: Server, question: Question, usage: Usage, correction: str = ""
-    ) -> Entry:
+    ) -> CacheEntry:
         attempt = Attempt(self.settings.max_reply_tokens, correction)
         failed = 0
         while True:
             exchange = await self._paid_exchange(server, question, attempt, usage)
             try:
                 answer = replace(read_answer(exchange.completion, question), warnings=exchange.warnings)
-            except Fault as fault:
+            except CallError as fault:
                 failed += 1
                 tries = _TRIES_WHERE_IT_HELPS if self._asking_again_helps else _TRIES_FOR_A_VALID_REPLY
                 if failed >= tries or fault.cause == "refused":
@@ -125,8 +127,8 @@ class Judge:
                 continue
             self._asking_again_helps |= failed > 0
             if isinstance(answer, DimensionAnswer):
-                return Entry(*check_evidence(answer, exchange.sent))
-            return Entry(answer)
+                return CacheEntry(*check_evidence(answer, exchange.sent))
+            return CacheEntry(answer)
 
     async def _paid_exchange(
         self, server: Server, question: Question, attempt: Attempt, usage: Usage
@@ -148,7 +150,7 @@ class Judge:
         usage.cost = self.settings.cost(usage.prompt_tokens, usage.cached_tokens, usage.completion_tokens)
 
 
-def _after(fault: Fault, attempt: Attempt, correction: str, most_tokens: int) -> Attempt:
+def _after(fault: CallError, attempt: Attempt, correction: str, most_tokens: int) -> Attempt:
     """The next attempt. It must differ, as at temperature 0 the same request gets the same reply."""
     advice = f"Your last reply could not be used: {fault.message}. Answer briefly, with one JSON object."
     return Attempt(

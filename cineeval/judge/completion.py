@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from cineeval.judge.faults import Fault, http_fault
+from cineeval.judge.call_errors import CallError, http_error
 
 
 @dataclass(frozen=True)
@@ -21,14 +21,14 @@ def read_completion(chunks: Sequence[object], headers: Mapping[str, str], *, str
     """Join a stream's chunks. A response that was not streamed is one chunk."""
     for chunk in chunks:
         if error := _at(chunk, "error") or _at(chunk, 0, "error") or _at(chunk, "choices", 0, "error"):
-            raise http_fault(200, error, headers)
+            raise http_error(200, error, headers)
     choices = [choice for chunk in chunks if (choice := _at(chunk, "choices", 0))]
     messages = [_at(choice, "delta" if streamed else "message") for choice in choices]
     finish_reason = next((str(why) for choice in choices if (why := _at(choice, "finish_reason"))), "")
     if not choices:
-        raise Fault("invalid_reply", "the response holds no choices")
+        raise CallError("invalid_reply", "the response holds no choices")
     if finish_reason == "error" or (streamed and not finish_reason):
-        raise Fault("invalid_reply", "the response broke off before its end")
+        raise CallError("invalid_reply", "the response broke off before its end")
     usage = next((usage for chunk in reversed(chunks) if (usage := _at(chunk, "usage"))), None)
     prompt_tokens = _count(usage, "prompt_tokens")
     return Completion(

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
-from cineeval.judge.faults import Fault
-from cineeval.judge.question import Question
-from cineeval.judge.schemas import BOUNDS
+from cineeval.judge.call_errors import CallError
 from cineeval.judge.settings import Endpoint
+from cineeval.questions.question import Question
+from cineeval.questions.schemas import BOUNDS
 
 _TOO_MANY = r"at most|too many|more than|up to|limit|maximum|\bmax\b|exceed|only (one|\d)|数量|最多|超过"
 _WHOLE_NUMBER = r"(?<![\d.a-z_-])\d{1,4}(?![\da-z_-]|\.\d)"
@@ -38,7 +38,7 @@ class Dialect:
             audio_as_data_url=endpoint.is_at("aliyuncs.com"),
         )
 
-    def step_down(self, fault: Fault, sent: Question) -> Self | None:
+    def step_down(self, fault: CallError, sent: Question) -> Self | None:
         """Do without what the server's refusal names. No step is ever undone, so there are only so many."""
         said = fault.mentions
         if self.cache_breakpoint and said("prompt_cache"):
@@ -67,7 +67,7 @@ class Dialect:
         change = "refused the usual request, so it was sent no reply format and no temperature"
         return self._with(change, reply_format="text", temperature=False, cache_breakpoint=False)
 
-    def _looser_format(self, fault: Fault) -> Self | None:
+    def _looser_format(self, fault: CallError) -> Self | None:
         if self.reply_format == "json_schema":
             if self.schema_bounds and fault.mentions("|".join(BOUNDS)):
                 return self._with("refused bounds in a schema, so they were left out", schema_bounds=False)
@@ -76,7 +76,7 @@ class Dialect:
             return self._with("refused json_object, so only the prompt asked for JSON", reply_format="text")
         return None
 
-    def _other_media(self, fault: Fault, sent: Question) -> Self | None:
+    def _other_media(self, fault: CallError, sent: Question) -> Self | None:
         count = len(sent.pictures)
         if count and fault.cause != "too_large" and fault.mentions("image|vision|modal|图片|图像"):
             if fault.mentions(_TOO_MANY):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from cineeval.judge import tokens
 from cineeval.judge.cache import FILE_NAME, ReplyCache, answer_key, prefix_key
-from cineeval.judge.question import Question
 from cineeval.judge.settings import JudgeSettings
+from cineeval.questions.question import Question
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, OnErrorOmit, ValidationError, field_validator
 
+from cineeval.judge.call_errors import CallError
 from cineeval.judge.completion import Completion
-from cineeval.judge.faults import Fault
-from cineeval.judge.question import Answer, Citation, DimensionAnswer, GateAnswer, Question, Verdict
+from cineeval.questions.question import Answer, DimensionAnswer, GateAnswer, GateView, Question
+from cineeval.score.result import Evidence
 from cineeval.score.scale import GATE_ITEMS, HIGHEST_SCORE, LOWEST_SCORE
 
 _LONGEST_REPLY_CHARACTERS = 100_000
@@ -21,7 +22,7 @@ _CUTTING = ("length", "max_tokens")
 _DECODER = json.JSONDecoder(strict=False)  # models put bare newlines in strings
 
 
-class NoScore(Fault):
+class NoScore(CallError):
     """The judge gave no score where it had to."""
 
 
@@ -47,7 +48,7 @@ def _as_list(value: object) -> object:
 _Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
 
 
-class _Citation(BaseModel, str_strip_whitespace=True):
+class _EvidenceReply(BaseModel, str_strip_whitespace=True):
     time: Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_seconds)]
     note: _Text = ""
 
@@ -57,9 +58,9 @@ class _Subject(BaseModel):
     y: float = Field(ge=0, le=1)
 
 
-class _Dimension(BaseModel, str_strip_whitespace=True):
+class _DimensionReply(BaseModel, str_strip_whitespace=True):
     analysis: _Text = ""
-    evidence: Annotated[list[OnErrorOmit[_Citation]], BeforeValidator(_as_list)] = []
+    evidence: Annotated[list[OnErrorOmit[_EvidenceReply]], BeforeValidator(_as_list)] = []
     score: Annotated[float, Field(ge=LOWEST_SCORE, le=HIGHEST_SCORE), BeforeValidator(_number)] | None
     na_reason: _Text = ""
     subject: _Subject | None = None
@@ -72,37 +73,41 @@ class _Dimension(BaseModel, str_strip_whitespace=True):
         return None
 
 
-class _Verdict(BaseModel, str_strip_whitespace=True):
+class _GateViewReply(BaseModel, str_strip_whitespace=True):
     item: str
     passed: bool | None
     note: _Text = ""
 
 
-class _Gate(BaseModel, str_strip_whitespace=True):
+class _GateReply(BaseModel, str_strip_whitespace=True):
     analysis: _Text = ""
-    items: list[_Verdict]
+    items: list[_GateViewReply]
 
 
 def read_answer(completion: Completion, question: Question) -> Answer:
-    """The answer, with its evidence not yet checked, or else a `Fault`."""
+    """The answer, with its evidence not yet checked, or else a `CallError`."""
     if completion.refusal or completion.finish_reason.startswith(_REFUSING):
-        raise Fault("refused", completion.refusal or f"the reply was withheld ({completion.finish_reason})")
+        raise CallError(
+            "refused", completion.refusal or f"the reply was withheld ({completion.finish_reason})"
+        )
     if completion.finish_reason in _CUTTING:
-        raise Fault("cut_off", "the reply was cut off at the token limit")
+        raise CallError("cut_off", "the reply was cut off at the token limit")
     try:
         if question.kind == "gate":
-            return _gate_answer(_Gate.model_validate(_find_object(completion.text, "items")))
-        return _dimension_answer(_Dimension.model_validate(_find_object(completion.text, "score")), question)
+            return _gate_answer(_GateReply.model_validate(_find_object(completion.text, "items")))
+        return _dimension_answer(
+            _DimensionReply.model_validate(_find_object(completion.text, "score")), question
+        )
     except ValidationError as error:
         first = error.errors()[0]
-        raise Fault("invalid_reply", f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        raise CallError("invalid_reply", f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
 
 
 def _find_object(text: str, key: str) -> object:
     """The last JSON object with this key, past any reasoning, fence or prose."""
     text = text.strip()[-_LONGEST_REPLY_CHARACTERS:]
     if not text:
-        raise Fault("invalid_reply", "the reply is empty")
+        raise CallError("invalid_reply", "the reply is empty")
     with suppress(ValueError, RecursionError):
         if isinstance(whole := _DECODER.decode(text), dict) and key in whole:
             return whole
@@ -117,28 +122,28 @@ def _find_object(text: str, key: str) -> object:
             found = candidate if key in candidate else found
         except (ValueError, RecursionError):
             if (broken := broken + 1) > _MOST_BROKEN_OBJECTS:
-                raise Fault("invalid_reply", "the reply is a run of broken JSON") from None
+                raise CallError("invalid_reply", "the reply is a run of broken JSON") from None
     if found is None:
-        raise Fault("invalid_reply", f'the reply holds no JSON object with "{key}"')
+        raise CallError("invalid_reply", f'the reply holds no JSON object with "{key}"')
     return found
 
 
-def _dimension_answer(reply: _Dimension, question: Question) -> DimensionAnswer:
+def _dimension_answer(reply: _DimensionReply, question: Question) -> DimensionAnswer:
     if reply.score is None and not (reply.na_reason and question.may_decline):
         reason = reply.na_reason[:_QUOTED_CHARACTERS] or "no reason given"
         raise NoScore("invalid_reply", f"a score from 1 to 5 is required, and it was null ({reason})")
     return DimensionAnswer(
         analysis=reply.analysis,
-        evidence=tuple(Citation(cited.time, cited.note) for cited in reply.evidence),
+        evidence=tuple(Evidence(time=cited.time, note=cited.note) for cited in reply.evidence),
         score=reply.score,
         na_reason=reply.na_reason if reply.score is None else None,
         subject=(reply.subject.x, reply.subject.y) if reply.subject else None,
     )
 
 
-def _gate_answer(reply: _Gate) -> GateAnswer:
+def _gate_answer(reply: _GateReply) -> GateAnswer:
     given = {verdict.item.lower(): verdict for verdict in reply.items}
     if missing := [item for item in GATE_ITEMS if item not in given]:
-        raise Fault("invalid_reply", f"items has no entry for {', '.join(missing)}")
-    verdicts = (Verdict(item, given[item].passed, given[item].note) for item in GATE_ITEMS)
+        raise CallError("invalid_reply", f"items has no entry for {', '.join(missing)}")
+    verdicts = (GateView(item, given[item].passed, given[item].note) for item in GATE_ITEMS)
     return GateAnswer(reply.analysis, tuple(verdicts))

@@ -8,9 +8,9 @@ from contextlib import suppress
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_random_exponential
 
+from cineeval.judge.call_errors import CallError
 from cineeval.judge.completion import Completion
-from cineeval.judge.faults import Fault
-from cineeval.judge.question import Cause
+from cineeval.questions.question import Cause
 
 # How often a call may meet each passing fault. With 30% of calls failing, one in 50,000 fails nine times.
 # Throttling and an outage are bounded by time; their counts only catch a call that alone keeps failing.
@@ -38,7 +38,7 @@ class RetryPolicy:
 
     def __init__(self, patience_seconds: float) -> None:
         self.answers = 0
-        self.stopped_by: Fault | None = None
+        self.stopped_by: CallError | None = None
         self._patience_seconds = patience_seconds
         longest = min(patience_seconds * _LONGEST_WAIT_SHARE, _LONGEST_WAIT_SECONDS)
         shortest = longest * _SHORTEST_WAIT_SHARE / _LONGEST_WAIT_SHARE
@@ -55,7 +55,7 @@ class RetryPolicy:
         met: Counter[Cause] = Counter()
 
         def worth_retrying(error: BaseException) -> bool:
-            if not isinstance(error, Fault) or self.stopped_by:
+            if not isinstance(error, CallError) or self.stopped_by:
                 return False
             met[error.cause] += 1
             hopeless = self._losses >= _LOSSES_BEFORE_NO_RETRIES and not _holds_off_all(error)
@@ -67,7 +67,7 @@ class RetryPolicy:
         completion: Completion = await retrying(self._try, send)
         return completion
 
-    def record_loss(self, fault: Fault) -> None:
+    def record_loss(self, fault: CallError) -> None:
         """Note that a call was given up. One that was refused for its content says nothing of the server."""
         if fault.cause != "refused":
             self._losses += 1
@@ -79,11 +79,11 @@ class RetryPolicy:
             await self._sleep(pause)
         if stop := self.stopped_by:
             # A copy, as raising one exception again and again would lengthen its traceback without end.
-            raise Fault(stop.cause, stop.message, status=stop.status)
+            raise CallError(stop.cause, stop.message, status=stop.status)
         answers_before = self.answers
         try:
             completion = await send()
-        except Fault as fault:
+        except CallError as fault:
             if fault.cause == "timeout" and self.answers == answers_before:
                 self._timeouts += 1
             if fault.cause in _FATAL or self._timeouts > _TRIES["timeout"] or self._out_of_patience(fault):
@@ -93,7 +93,7 @@ class RetryPolicy:
         self._held_off_since, self._timeouts, self._losses = None, 0, 0
         return completion
 
-    def _out_of_patience(self, fault: Fault) -> bool:
+    def _out_of_patience(self, fault: CallError) -> bool:
         if not _holds_off_all(fault):
             return False
         if (fault.retry_after or 0) > self._patience_seconds:
@@ -108,7 +108,7 @@ class RetryPolicy:
     def _wait_seconds(self, state: RetryCallState) -> float:
         fault = state.outcome.exception() if state.outcome else None
         seconds = self._backoff(state)
-        if isinstance(fault, Fault) and _holds_off_all(fault):
+        if isinstance(fault, CallError) and _holds_off_all(fault):
             seconds = fault.retry_after or seconds
             self._resume_at = max(self._resume_at, time.monotonic() + seconds)
         return seconds
@@ -117,13 +117,13 @@ class RetryPolicy:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._stop.wait(), seconds)
 
-    def _give_up(self, fault: Fault) -> None:
+    def _give_up(self, fault: CallError) -> None:
         if not self.stopped_by:
             self.stopped_by = fault
             self._stop.set()
 
 
-def _holds_off_all(fault: Fault) -> bool:
+def _holds_off_all(fault: CallError) -> bool:
     """Whether the fault is about the server's state, which any other call would meet too."""
     busy = fault.cause == "server_error" and fault.retry_after is not None
     return busy or fault.cause in ("throttled", "unreachable")

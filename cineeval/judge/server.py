@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from cineeval.judge.call_errors import CallError, failure, without_key
 from cineeval.judge.completion import Completion
 from cineeval.judge.dialect import Dialect
-from cineeval.judge.faults import Fault, failure, without_key
-from cineeval.judge.question import Failure, Question
 from cineeval.judge.retry import RetryPolicy
 from cineeval.judge.settings import Endpoint, JudgeSettings
 from cineeval.judge.tokens import seems_cut
 from cineeval.judge.wire import Attempt, request_body, thinned
+from cineeval.questions.question import Failure, Question
 
 if TYPE_CHECKING:
     from cineeval.judge.transport import Connection
@@ -39,7 +39,7 @@ class Server:
     def stopped(self) -> Failure | None:
         return self.failure(self._retries.stopped_by) if self._retries.stopped_by else None
 
-    def failure(self, fault: Fault) -> Failure:
+    def failure(self, fault: CallError) -> Failure:
         endpoint = self._endpoint
         named = failure(fault, f"{endpoint.model} at {endpoint.origin}", endpoint.key)
         if fault.cause != "bad_key":
@@ -56,7 +56,7 @@ class Server:
             sent = thinned(fitted, dialect.max_pictures)
             try:
                 completion = await self._retries.run(partial(self._send, sent, dialect, attempt))
-            except Fault as fault:
+            except CallError as fault:
                 if fault.cause in ("rejected", "too_large") and not self._retries.stopped_by:
                     if not guess and dialect is not self._dialect:
                         continue  # another call has stepped down meanwhile
@@ -85,7 +85,7 @@ class Server:
         self._connection = self._connection or Connection(endpoint, self._deadline_seconds)
         try:
             completion = await self._connection.send(request_body(question, endpoint.model, dialect, attempt))
-        except Fault as fault:
+        except CallError as fault:
             # Elsewhere the same code means a limit per minute.
             if endpoint.is_at("openai.com") and fault.mentions("insufficient_quota"):
                 fault.cause = "no_credit"

@@ -4,10 +4,13 @@ import math
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict
 from urllib.parse import urlsplit
 
 from cineeval.errors import InputError
-from cineeval.judge.question import Question
+
+if TYPE_CHECKING:  # `--help` shows these defaults, and must not load pydantic
+    from cineeval.questions.question import Question
 
 OPENAI_URL = "https://api.openai.com/v1"
 
@@ -48,6 +51,31 @@ class Endpoint:
 
     def is_at(self, domain: str) -> bool:
         return f".{urlsplit(self.url).hostname}".endswith(f".{domain}")
+
+
+class JudgeKeywords(TypedDict, total=False):
+    """The fields of `JudgeSettings`, as keywords that a type checker and an editor know."""
+
+    model: str | None
+    base_url: str | None
+    api_key: str | None
+    audio_model: str | None
+    audio_base_url: str | None
+    audio_api_key: str | None
+    concurrency: int
+    cache_dir: Path | str | None
+    max_frames: int
+    frame_size: int
+    repeats: int
+    max_calls: int | None
+    max_tokens: int | None
+    input_price: float | None
+    cached_price: float | None
+    output_price: float | None
+    max_reply_tokens: int
+    deadline_seconds: float
+    retry_seconds: float
+    stream: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,10 +139,10 @@ class JudgeSettings:
         foreign = _origin(audio_url) != origin
         return Endpoint(model, audio_url, audio_key if foreign else audio_key or key, foreign)
 
-    def model_for(self, question: Question) -> str | None:
+    def model_for(self, question: "Question") -> str | None:
         return self.audio_model if question.sound else self.model
 
-    def repeats_for(self, question: Question) -> int:
+    def repeats_for(self, question: "Question") -> int:
         return self.repeats if question.kind == "dimension" else 1
 
     @property

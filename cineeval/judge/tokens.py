@@ -3,7 +3,7 @@
 import io
 import math
 
-from cineeval.judge.question import Picture, Question
+from cineeval.questions.question import Picture, Question
 
 REPLY_TOKENS = 300  # a few sentences and citations, without hidden reasoning
 

@@ -7,10 +7,10 @@ import httpx2
 import openai
 
 from cineeval.errors import InputError
+from cineeval.judge.call_errors import CallError, http_error
 from cineeval.judge.completion import Completion, read_completion
-from cineeval.judge.faults import Fault, http_fault
-from cineeval.judge.schemas import Json
 from cineeval.judge.settings import Endpoint
+from cineeval.questions.schemas import Json
 
 _CONNECT_SECONDS = 10.0
 _PATH = "/chat/completions"
@@ -48,18 +48,20 @@ class Connection:
             async with asyncio.timeout(self._deadline_seconds):
                 return await (self._streamed(body) if body.get("stream") else self._whole(body))
         except TimeoutError:
-            raise Fault("timeout", f"no reply within {self._deadline_seconds:g} s") from None
+            raise CallError("timeout", f"no reply within {self._deadline_seconds:g} s") from None
         except openai.APIStatusError as error:
-            raise http_fault(error.status_code, error.body, error.response.headers) from None
+            raise http_error(error.status_code, error.body, error.response.headers) from None
         except openai.APIConnectionError as error:
             reason = error.__cause__
             if isinstance(reason, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
-                raise Fault("unreachable", f"cannot connect ({str(reason) or 'timed out'})") from None
-            raise Fault("server_error", f"the connection was lost ({type(reason).__name__})") from None
+                raise CallError("unreachable", f"cannot connect ({str(reason) or 'timed out'})") from None
+            raise CallError("server_error", f"the connection was lost ({type(reason).__name__})") from None
         except openai.APIError as error:  # sent in the middle of a stream
-            raise http_fault(200, error.body, {}) from None
+            raise http_error(200, error.body, {}) from None
         except (ValueError, RecursionError):
-            raise Fault("invalid_reply", "the response is not JSON, but a web page or cut short") from None
+            raise CallError(
+                "invalid_reply", "the response is not JSON, but a web page or cut short"
+            ) from None
 
     async def close(self) -> None:
         await self._client.close()

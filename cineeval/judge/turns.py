@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass
-class _Group:
+class _SharedPrefix:
     waiting: deque[asyncio.Future[None]] = field(default_factory=deque)
     running: int = 0
     warm: bool = False  # one of its calls has finished
@@ -23,12 +23,12 @@ class Turns:
 
     def __init__(self, concurrency: int) -> None:
         self._free = concurrency
-        self._groups: dict[Hashable, _Group] = {}  # oldest first; only those with calls waiting or running
+        self._groups: dict[Hashable, _SharedPrefix] = {}  # with calls waiting or running; oldest first
 
     @asynccontextmanager
     async def take(self, prefix: str, asker: Hashable = None) -> AsyncIterator[None]:
         key = asker, prefix
-        group = self._groups.setdefault(key, _Group())
+        group = self._groups.setdefault(key, _SharedPrefix())
         turn = asyncio.get_running_loop().create_future()
         group.waiting.append(turn)
         self._hand_out()

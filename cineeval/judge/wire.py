@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cineeval.judge.dialect import Dialect
-from cineeval.judge.question import Question
-from cineeval.judge.schemas import Json, reply_schema
+from cineeval.questions.question import Question
+from cineeval.questions.schemas import Json, reply_schema
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from cineeval.defect_types import DefectType
 from cineeval.errors import InputError
 from cineeval.files import read_text, require_format
 
@@ -22,9 +23,6 @@ Move = Literal["static", "left", "right", "up", "down", "in", "out", "roll", "ha
 SpeedClass = Literal["static", "very_slow", "slow", "medium", "fast"]
 TransitionType = Literal["cut", "dissolve", "fade", "other"]
 Pace = Literal["long_take", "variable", "fast", "regular", "slow"]
-DefectType = Literal[
-    "flicker", "flash", "freeze", "jump", "glitch", "jitter", "black", "blur", "clipping", "dropout"
-]
 Severity = Literal["minor", "major"]
 
 

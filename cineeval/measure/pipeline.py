@@ -7,12 +7,12 @@ from typing import get_args
 
 from cineeval.errors import InputError
 from cineeval.measure.analysis import Analysis, Detector
-from cineeval.measure.effort import decoder_threads, lane_count
-from cineeval.measure.lanes import Lanes, usable_cores
-from cineeval.measure.measured import Measured
+from cineeval.measure.scan.effort import decoder_threads, lane_count
+from cineeval.measure.scan.spool import StillSpool
 from cineeval.measure.sound import listen
-from cineeval.measure.spool import StillSpool
+from cineeval.measure.stills import Measured
 from cineeval.media.source import probe
+from cineeval.workers.lanes import Lanes, usable_cores
 
 
 def analyze(
@@ -55,11 +55,11 @@ def measure(
     count = lane_count(source, cores, chosen=workers is not None)
     spool = StillSpool()
     with ThreadPoolExecutor(1) as aside:
-        with Lanes(count, "cineeval.measure.scan") as lanes:
+        with Lanes(count, "cineeval.measure.scan.one_pass") as lanes:
             sound = aside.submit(listen, source)
             # Imported here, so that the workers and the sound have started while Numba loads.
-            from cineeval.measure.assemble import assemble
-            from cineeval.measure.scan import scan
+            from cineeval.measure.interpret import interpret
+            from cineeval.measure.scan.one_pass import scan
 
             scanned = scan(
                 source,
@@ -70,5 +70,5 @@ def measure(
                 on_progress=on_progress or (lambda done, total: None),
             )
         starts = None if shot_starts is None else list(shot_starts)
-        analysis = assemble(source, scanned, sound.result(), detector, starts, expect_shots)
+        analysis = interpret(source, scanned, sound.result(), detector, starts, expect_shots)
     return Measured(analysis, source, scanned.timeline, spool, still_side_px, decoder_threads(source, cores))

@@ -11,7 +11,7 @@ from av.video.stream import VideoStream
 
 from cineeval.media.container import DECODER_OPTIONS, open_container
 from cineeval.media.packets import readable_packets
-from cineeval.media.source import Span
+from cineeval.media.source import FrameSpan
 
 
 class UnreliableSpanError(Exception):
@@ -34,7 +34,7 @@ class Decoder:
             yield from self._decode(packet)
         yield from self._decode(None)
 
-    def span(self, span: Span) -> Iterator[av.VideoFrame]:
+    def span(self, span: FrameSpan) -> Iterator[av.VideoFrame]:
         """Exactly the span's frames. Raises UnreliableSpanError rather than give any others."""
         due = iter(span.pts.tolist())
         first_pts, last_pts = int(span.pts[0]), int(span.pts[-1])
@@ -49,7 +49,7 @@ class Decoder:
         if next(due, None) is not None:
             raise UnreliableSpanError
 
-    def _packets_of(self, span: Span) -> Iterator["av.Packet[VideoStream] | None"]:
+    def _packets_of(self, span: FrameSpan) -> Iterator["av.Packet[VideoStream] | None"]:
         """From the span's keyframe to its last packet, which in an open GOP follows the next keyframe."""
         first_pts, last_pts = int(span.pts[0]), int(span.pts[-1])
         # An edit list can hide the file's first keyframe, so the first span takes packets from the start.

@@ -8,8 +8,8 @@ from av import VideoFrame
 from numpy.typing import NDArray
 
 # Left, top, right and bottom, as shares of the frame.
-Area = tuple[float, float, float, float]
-WHOLE_FRAME: Area = (0.0, 0.0, 1.0, 1.0)
+Region = tuple[float, float, float, float]
+WHOLE_FRAME: Region = (0.0, 0.0, 1.0, 1.0)
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ MAX_SPANS = 512
 
 
 @dataclass(frozen=True)
-class Span:
+class FrameSpan:
     """Frames that can be decoded on their own, starting at a keyframe."""
 
     first_frame: int
@@ -55,20 +55,20 @@ class Source:
     duration_s: float
     size_bytes: int  # of the video packets
     has_audio: bool
-    keyframes: list[Span]  # a span for each; none when the file can only be decoded in one sequence
+    keyframes: list[FrameSpan]  # a span for each; none when the file can only be decoded in one sequence
     first_frame: VideoFrame
     warnings: list[str]  # of parts that are missing
 
-    def spans(self) -> list[Span]:
+    def spans(self) -> list[FrameSpan]:
         """The keyframes' spans, joined into units of work. They depend on the file alone."""
         min_frames = max(MIN_SPAN_FRAMES, len(self.times_s) // MAX_SPANS)
-        groups: list[list[Span]] = []
+        groups: list[list[FrameSpan]] = []
         for span in self.keyframes:
             if not groups or span.first_frame - groups[-1][0].first_frame >= min_frames:
                 groups.append([])
             groups[-1].append(span)
         return [
-            Span(
+            FrameSpan(
                 group[0].first_frame,
                 np.concatenate([span.pts for span in group]),
                 group[0].seek_pts,
@@ -138,7 +138,7 @@ def frame_times(
 
 def split_at_keyframes(
     pts: NDArray[np.int64], dts: NDArray[np.int64], sizes: NDArray[np.int64], is_keyframe: NDArray[np.bool_]
-) -> list[Span]:
+) -> list[FrameSpan]:
     """Spans that hold every frame once. Frames shown before their keyframe go to the span before."""
     order = np.argsort(pts)
     pts, dts, sizes = pts[order], dts[order], sizes[order]
@@ -146,7 +146,7 @@ def split_at_keyframes(
     # MPEG-TS seeks by decoding time, and would overshoot a keyframe's display time.
     seek_pts = np.where(dts == NO_TIMESTAMP, pts, np.minimum(pts, dts))
     return [
-        Span(start, pts[start:end], int(seek_pts[start]), int(sizes[start:end].sum()))
+        FrameSpan(start, pts[start:end], int(seek_pts[start]), int(sizes[start:end].sum()))
         for start, end in zip(starts, [*starts[1:], len(pts)], strict=True)
     ]
 

@@ -10,14 +10,14 @@ from typing import Self
 import numpy as np
 
 from cineeval.media.decoder import UnreliableSpanError, open_decoder
-from cineeval.media.orientation import WHOLE_FRAME, Area, Orientation
+from cineeval.media.orientation import WHOLE_FRAME, Orientation, Region
 from cineeval.media.planes import Frame, rgbx_of
 from cineeval.media.source import Source
 
 # High enough that a judge does not take JPEG blocks for faults of the video.
 JPEG_QUALITY = 85
 
-Crop = tuple[int, Area]  # the number of a frame, and a region of it
+Crop = tuple[int, Region]  # the number of a frame, and a region of it
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,10 @@ class StillFormat:
     height: int
     orientation: Orientation
     side_px: int
-    region: Area = WHOLE_FRAME
+    region: Region = WHOLE_FRAME
 
     @classmethod
-    def of(cls, source: Source, side_px: int, region: Area = WHOLE_FRAME) -> Self:
+    def of(cls, source: Source, side_px: int, region: Region = WHOLE_FRAME) -> Self:
         return cls(source.width, source.height, source.orientation, side_px, region)
 
     def encode(self, frame: Frame) -> bytes:
@@ -57,20 +57,18 @@ class StillFormat:
         return jpeg.getvalue()
 
 
-def read_stills(
-    source: Source, frames: Iterable[int], side_px: int, region: Area | None = None, *, threads: int = 1
-) -> list[Still]:
+def read_stills(source: Source, frames: Iterable[int], side_px: int, *, threads: int = 1) -> list[Still]:
     """Stills of the given frames in time order, each once, decoding from the keyframe before each.
 
     A frame that damage has taken is left out.
     """
-    jpegs = read_crops(source, ((frame, region or WHOLE_FRAME) for frame in frames), side_px, threads=threads)
+    jpegs = read_crops(source, ((frame, WHOLE_FRAME) for frame in frames), side_px, threads=threads)
     return [Still(frame, float(source.times_s[frame]), jpeg) for (frame, _), jpeg in jpegs.items()]
 
 
 def read_crops(source: Source, crops: Iterable[Crop], side_px: int, *, threads: int = 1) -> dict[Crop, bytes]:
     """As `read_stills`, decoding once however many regions there are."""
-    regions: dict[int, list[Area]] = {}
+    regions: dict[int, list[Region]] = {}
     for number, region in sorted(set(crops)):
         if 0 <= number < len(source.times_s):
             regions.setdefault(number, []).append(region)

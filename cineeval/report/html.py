@@ -7,10 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
+from cineeval.media.stills import Still
 from cineeval.report.page import render_page
-from cineeval.report.thumbnails import Still, Thumbnails, strip_times
+from cineeval.report.thumbnails import Thumbnails, strip_times
 from cineeval.report.timeline import lay_out_timeline
-from cineeval.report.wording import Wording
+from cineeval.report.wording import ReportWording
 from cineeval.score.result import Report
 
 # A time as the report writes it (0:04.5) or as the judge sees it (t=4.500s). A bare "4 s" may be a length.
@@ -42,9 +43,9 @@ def video_links(video: Path, page_dir: Path) -> list[str]:
 def render_html(
     report: Report, videos: Sequence[str] = (), stills: Iterable[Still] = (), origin_s: float = 0.0
 ) -> str:
-    say = Wording(report)
+    say = ReportWording(report)
     return render_page(
-        "report.html.j2",
+        "report/report.html.j2",
         lang=report.lang,
         title=say.title(),
         report=report,

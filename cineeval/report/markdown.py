@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from cineeval.phrases import clock
-from cineeval.report.wording import Group, Wording, one_line, score_text, span_text
+from cineeval.report.wording import DimensionGroup, ReportWording, one_line, score_text, span_text
 from cineeval.score.result import DimensionResult, Report
 
 # What starts markup or a bare link. An underscore inside a word, as in most file names, starts nothing.
@@ -13,7 +13,7 @@ _MARKUP = re.compile(r"[\\`*\[\]|#~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\
 
 
 def render_markdown(report: Report) -> str:
-    say = Wording(report)
+    say = ReportWording(report)
     parts = (_verdict, _gate, _retakes, _dimensions, _layers, _shots)
     blocks = [block for part in parts for block in part(say)]
     return "\n\n".join([*blocks, "---", _text(" · ".join(say.run_facts()))]) + "\n"
@@ -23,12 +23,12 @@ def _text(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", html.escape(one_line(text), quote=False))
 
 
-def _table(say: Wording, columns: list[str], rows: Iterable[list[str]]) -> str:
+def _table(say: ReportWording, columns: list[str], rows: Iterable[list[str]]) -> str:
     lines = [[say(f"column.{column}") for column in columns], ["---"] * len(columns), *rows]
     return "\n".join(f"| {' | '.join(map(_text, cells))} |" for cells in lines)
 
 
-def _verdict(say: Wording) -> Iterator[str]:
+def _verdict(say: ReportWording) -> Iterator[str]:
     report, headline = say.report, say.headline()
     yield f"# {_text(say.title())}"
     if facts := say.video_facts():
@@ -40,7 +40,7 @@ def _verdict(say: Wording) -> Iterator[str]:
         yield f"> {_text(say.labelled(say('heading.warning'), warning))}"
 
 
-def _gate(say: Wording) -> Iterator[str]:
+def _gate(say: ReportWording) -> Iterator[str]:
     if not say.has_gate():
         return
     yield f"## {say.labelled(say('heading.gate'), say.check(say.report.gate.passed))}"
@@ -49,7 +49,7 @@ def _gate(say: Wording) -> Iterator[str]:
         yield _table(say, ["item", "result", "note"], rows)
 
 
-def _retakes(say: Wording) -> Iterator[str]:
+def _retakes(say: ReportWording) -> Iterator[str]:
     report = say.report
     if report.retakes:
         yield f"## {say('heading.retakes')}"
@@ -63,7 +63,7 @@ def _retakes(say: Wording) -> Iterator[str]:
         yield say.no_retakes()
 
 
-def _dimensions(say: Wording) -> Iterator[str]:
+def _dimensions(say: ReportWording) -> Iterator[str]:
     sections = say.sections()
     if not sections:
         return
@@ -78,18 +78,18 @@ def _dimensions(say: Wording) -> Iterator[str]:
         yield _table(say, ["dimension", "score", "rule", "judge", "reason"], rows)
 
 
-def _mean(group: Group) -> str:
+def _mean(group: DimensionGroup) -> str:
     return f"{score_text(group.score)} ({group.caveat})" if group.caveat else score_text(group.score)
 
 
-def _dimension_row(say: Wording, key: str, result: DimensionResult) -> list[str]:
+def _dimension_row(say: ReportWording, key: str, result: DimensionResult) -> list[str]:
     evidence = [f"({clock(item.time)} {item.note})" for item in result.evidence]
     reason = " ".join([*say.reasons(result), *evidence, *say.caveats(result)])
     parts = [score_text(result.rule_score), score_text(result.llm_score)]
     return [say.dimension(key), say.result(result), *parts, reason]
 
 
-def _layers(say: Wording) -> Iterator[str]:
+def _layers(say: ReportWording) -> Iterator[str]:
     if layers := say.layers():
         yield f"## {say('heading.layers')}"
         rows = ([layer.name, _mean(layer), " ".join(layer.dimensions)] for layer in layers)
@@ -98,7 +98,7 @@ def _layers(say: Wording) -> Iterator[str]:
         yield _text(say.labelled(say("verdict.diagnosis"), say.report.diagnosis))
 
 
-def _shots(say: Wording) -> Iterator[str]:
+def _shots(say: ReportWording) -> Iterator[str]:
     analysis = say.report.analysis
     if analysis is None:
         return

@@ -8,8 +8,8 @@ from rich.text import Text
 
 from cineeval.report.console import COLOURS, new_console, new_table, plain
 from cineeval.report.wording import (
-    Group,
-    Wording,
+    DimensionGroup,
+    ReportWording,
     check_tone,
     score_text,
     score_tone,
@@ -25,14 +25,14 @@ MAX_REASON_CHARS = 160
 
 def print_report(report: Report) -> None:
     """Print the summary on stdout. The report's warnings are for the caller to print, on stderr."""
-    say = Wording(report)
+    say = ReportWording(report)
     console = new_console()
     for part in (_dimensions, _layers, _retakes, _verdict):  # the verdict last, where the eye rests
         if blocks := list(part(say)):
             console.print(*blocks, "", sep="\n")
 
 
-def _table(say: Wording, *columns: str) -> Table:
+def _table(say: ReportWording, *columns: str) -> Table:
     table = new_table()
     for column in columns:
         table.add_column(say(f"column.{column}"), overflow="fold", no_wrap=column in ("score", "time"))
@@ -43,7 +43,7 @@ def _score(score: float | None, style: str = "") -> Text:
     return plain(score_text(score), f"{style} {COLOURS[score_tone(score)]}")
 
 
-def _verdict(say: Wording) -> Iterator[RenderableType]:
+def _verdict(say: ReportWording) -> Iterator[RenderableType]:
     report, headline = say.report, say.headline()
     yield Text.assemble(plain(say.title(), "bold"), "  ", plain(" · ".join(say.video_facts()), "dim"))
     score = "" if headline.score is None else f" · {headline.score_name} {score_text(headline.score)} / 5"
@@ -58,7 +58,7 @@ def _verdict(say: Wording) -> Iterator[RenderableType]:
     yield plain(" · ".join(say.run_facts()), "dim")
 
 
-def _retakes(say: Wording) -> Iterator[RenderableType]:
+def _retakes(say: ReportWording) -> Iterator[RenderableType]:
     retakes = say.report.retakes
     if not retakes:
         if say.report.analysis:
@@ -82,7 +82,7 @@ def _shortened(reason: str, style: str = "") -> Text:
     return text
 
 
-def _dimensions(say: Wording) -> Iterator[RenderableType]:
+def _dimensions(say: ReportWording) -> Iterator[RenderableType]:
     table = _table(say, "dimension", "score", "reason")
     table.columns[0].max_width = MAX_NAME_CHARS
     left_out: dict[str, list[str]] = {}  # the dimensions with nothing to show, by why
@@ -104,7 +104,7 @@ def _dimensions(say: Wording) -> Iterator[RenderableType]:
         yield _shortened(say.labelled(" ".join(keys), why), "dim")
 
 
-def _score_and_reason(say: Wording, result: DimensionResult) -> tuple[Text, Text]:
+def _score_and_reason(say: ReportWording, result: DimensionResult) -> tuple[Text, Text]:
     if result.status == "not_judged":
         label = f" {say('column.rule').lower()}"
         return Text.assemble(_score(result.rule_score), (label, "dim")), _shortened(result.rule_reason)
@@ -114,11 +114,11 @@ def _score_and_reason(say: Wording, result: DimensionResult) -> tuple[Text, Text
     return plain(say.result(result), COLOURS[tone]), _shortened(reason)
 
 
-def _add_group(table: Table, group: Group) -> None:
+def _add_group(table: Table, group: DimensionGroup) -> None:
     table.add_row(plain(group.name, "bold"), _score(group.score, "bold"), plain(group.caveat, "dim"))
 
 
-def _layers(say: Wording) -> Iterator[RenderableType]:
+def _layers(say: ReportWording) -> Iterator[RenderableType]:
     layers = say.layers()
     if any(layer.score is not None for layer in layers):
         table = _table(say, "layer", "score", "note")

@@ -6,11 +6,11 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import ceil, sqrt
-from typing import Protocol
 
 from PIL import Image
 
-from cineeval.measure.analysis import Shot, Video
+from cineeval.measure.analysis import Analysis, Shot, Video
+from cineeval.media.stills import Still
 from cineeval.score.result import Report, Retake
 
 # Together these keep a page's pictures to about a megabyte, however long the film.
@@ -24,17 +24,8 @@ SMALL_BYTES_PER_SQUARE_PX = 0.1
 STRIP_STILLS = 8
 
 
-class Still(Protocol):
-    @property
-    def time_s(self) -> float: ...
-
-    @property
-    def jpeg(self) -> bytes: ...
-
-
-def _retake_time(report: Report, retake: Retake) -> float:
+def _retake_time(shots: list[Shot], retake: Retake) -> float:
     """The moment that shows a retake best: its shot's key frame if that lies within it, else its middle."""
-    shots = report.analysis.shots if report.analysis else []
     if retake.source != "defect" and retake.shot and retake.shot <= len(shots):
         key_time = shots[retake.shot - 1].key_time
         if retake.start_time <= key_time <= retake.end_time:
@@ -50,16 +41,14 @@ def strip_times(shot: Shot, video: Video) -> list[float]:
     return [shot.start_time + shot.duration * (index + 0.5) / count for index in range(count)]
 
 
-def wanted_times(report: Report) -> list[float]:
+def wanted_times(analysis: Analysis, retakes: Iterable[Retake], cited_s: Iterable[float] = ()) -> list[float]:
     """The moments that the page has a use for, in seconds: the most needed MAX_STILLS, in order."""
-    if report.analysis is None:
-        return []
-    shots = report.analysis.shots
+    shots = analysis.shots
     times = [
         *(shot.key_time for shot in shots[:: ceil(len(shots) / MAX_STILLS)]),
-        *(_retake_time(report, retake) for retake in report.retakes),
-        *(item.time for result in report.dimensions.values() for item in result.evidence),
-        *(time_s for shot in shots for time_s in strip_times(shot, report.analysis.video)),
+        *(_retake_time(shots, retake) for retake in retakes),
+        *cited_s,
+        *(time_s for shot in shots for time_s in strip_times(shot, analysis.video)),
     ]
     return sorted(list(dict.fromkeys(times))[:MAX_STILLS])
 
@@ -87,7 +76,9 @@ class Thumbnails:
     def __init__(self, report: Report, stills: Iterable[Still]) -> None:
         offered = sorted(stills, key=lambda still: still.time_s)
         times = [still.time_s for still in offered]
-        chosen = sorted({_nearest(times, time_s) for time_s in wanted_times(report)}) if offered else []
+        cited_s = [item.time for result in report.dimensions.values() for item in result.evidence]
+        wanted_s = wanted_times(report.analysis, report.retakes, cited_s) if report.analysis else []
+        chosen = sorted({_nearest(times, time_s) for time_s in wanted_s}) if offered else []
         self.all = [
             Thumbnail(f"still-{at}", times[at], _data_url(offered[at].jpeg, len(chosen))) for at in chosen
         ]
@@ -95,10 +86,12 @@ class Thumbnails:
         self._report = report
 
     def of_retake(self, retake: Retake) -> Thumbnail | None:
-        frame_s = 1 / self._report.analysis.video.fps if self._report.analysis else 0
+        if not (analysis := self._report.analysis):
+            return None
+        frame_s = 1 / analysis.video.fps
         # A retake may be an instant, such as a cut, which its frame's time matches only roughly.
         start_s, end_s = retake.start_time - frame_s / 2, retake.end_time + frame_s / 2
-        return self.near(_retake_time(self._report, retake), start_s, end_s)
+        return self.near(_retake_time(analysis.shots, retake), start_s, end_s)
 
     def near(self, time_s: float, start_s: float, end_s: float) -> Thumbnail | None:
         """The still nearest `time_s`, unless it lies outside the stretch that it would illustrate."""

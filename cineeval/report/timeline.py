@@ -6,7 +6,7 @@ from typing import Literal
 
 from cineeval.brief.model import PlannedShot
 from cineeval.measure.analysis import Analysis
-from cineeval.score.alignment import Span, planned_spans
+from cineeval.score.plan.alignment import Span, planned_spans
 from cineeval.score.result import PlanMatch, Report
 
 TICK_STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600)
@@ -36,7 +36,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Timeline:
+class TimelineLayout:
     length_s: float
     ticks: list[float]
     planned: list[PlannedBlock]
@@ -49,7 +49,7 @@ class Timeline:
         return round(100 * time_s / self.length_s, 3)
 
 
-def lay_out_timeline(report: Report, analysis: Analysis) -> Timeline:
+def lay_out_timeline(report: Report, analysis: Analysis) -> TimelineLayout:
     plan = report.brief.plan if report.brief else []
     alignment = report.alignment if plan else []
     spans = _scripted_spans(plan, analysis) or _inferred_spans(alignment, analysis)
@@ -67,7 +67,7 @@ def lay_out_timeline(report: Report, analysis: Analysis) -> Timeline:
         if found and match.planned:
             links.append(Link((spans[match.planned[0]][0], spans[match.planned[-1]][1]), found, differs))
     length_s = max([analysis.video.duration, *(block.span[1] for block in planned)]) or 1.0
-    return Timeline(
+    return TimelineLayout(
         length_s=length_s,
         ticks=_ticks(length_s, max(MIN_TICKS, len(analysis.shots) // SHOTS_PER_TICK)),
         planned=planned,

@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Literal
 
 from cineeval.brief.model import PlannedShot
+from cineeval.defect_types import DEFECT_TYPES
 from cineeval.measure.analysis import Camera, Defect, Shot
 from cineeval.phrases import Lang, clock, phrase
 from cineeval.score.result import DimensionResult, GateItem, Outline, Report, Retake
@@ -60,7 +61,7 @@ class Headline:
 
 
 @dataclass(frozen=True)
-class Group:
+class DimensionGroup:
     """A role or a layer. One without an id holds the dimensions that belong to no role."""
 
     id: str
@@ -86,7 +87,7 @@ class Phrasebook:
         return dimension_label(key, self.name(key))
 
 
-class Wording(Phrasebook):
+class ReportWording(Phrasebook):
     """Says the parts of one report in its language."""
 
     def __init__(self, report: Report) -> None:
@@ -164,26 +165,26 @@ class Wording(Phrasebook):
         gate = self.report.gate
         return gate.items or [GateItem(item=item, passed=False) for item in gate.failed_items]
 
-    def roles(self) -> list[Group]:
+    def roles(self) -> list[DimensionGroup]:
         return self._groups(self.report.outline.roles, self.report.roles)
 
-    def layers(self) -> list[Group]:
+    def layers(self) -> list[DimensionGroup]:
         return self._groups(self.report.outline.layers, self.report.layers)
 
-    def dimensions(self) -> list[Group]:
+    def dimensions(self) -> list[DimensionGroup]:
         """Each dimension as a group of its own, to chart a rubric that has no roles."""
         results = self.report.dimensions
         return self._groups({key: [key] for key in results}, {key: results[key].score for key in results})
 
-    def sections(self) -> list[Group]:
+    def sections(self) -> list[DimensionGroup]:
         """Every dimension once: under its role, or else in a last group."""
         roles = [role for role in self.roles() if role.dimensions]
         placed = {key for role in roles for key in role.dimensions}
         rest = {key: result for key, result in self.report.dimensions.items() if key not in placed}
         heading = self("heading.other_dimensions" if roles else "heading.dimensions")
-        return [*roles, Group("", heading, None, rest)] if rest else roles
+        return [*roles, DimensionGroup("", heading, None, rest)] if rest else roles
 
-    def _groups(self, members: dict[str, list[str]], means: dict[str, float | None]) -> list[Group]:
+    def _groups(self, members: dict[str, list[str]], means: dict[str, float | None]) -> list[DimensionGroup]:
         report = self.report
         # Without a judge few dimensions have a score, but the rule scores still say where the trouble is.
         by_rule = report.status == "measured_only"
@@ -200,7 +201,7 @@ class Wording(Phrasebook):
                 score = fmean(counted) if counted else None
             due = sum(result.status != "not_applicable" for result in results.values())
             caveat = self(partial, scored=len(counted), total=due) if 0 < len(counted) < due else ""
-            groups.append(Group(key, self.name(key), score, results, caveat))
+            groups.append(DimensionGroup(key, self.name(key), score, results, caveat))
         return groups
 
     def result(self, result: DimensionResult) -> str:
@@ -247,8 +248,11 @@ class Wording(Phrasebook):
             words.append(self("shot.rack"))
         return self("join.clauses").join(words)
 
+    def defect_name(self, defect: Defect) -> str:
+        return DEFECT_TYPES[defect.type].name[self.report.lang]
+
     def defect(self, defect: Defect) -> str:
-        words = [self.term("defect", defect.type), self.term("severity", defect.severity)]
+        words = [self.defect_name(defect), self.term("severity", defect.severity)]
         return self("join.clauses").join(words)
 
     def video_facts(self) -> list[str]:

@@ -6,17 +6,16 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from cineeval.documents import read_document
 from cineeval.errors import InputError
 from cineeval.files import read_text, write_atomically
 from cineeval.measure.analysis import MAX_FILE_BYTES, Analysis
+from cineeval.media.stills import Still
 from cineeval.report.html import render_html, video_links
 from cineeval.report.markdown import render_markdown
-from cineeval.report.thumbnails import Still
 from cineeval.score.result import Report
 
 
-class _Heading(BaseModel):
+class _SavedKind(BaseModel):
     format: int | None = None
     rubric: object = None  # a report has one, an analysis none
 
@@ -44,18 +43,13 @@ def write_report(
     return paths
 
 
-def load_report(path: str | Path) -> Report:
-    """Open a saved report.json."""
-    return read_document(Path(path), Report, max_bytes=MAX_FILE_BYTES)
-
-
 def load_measured(path: Path) -> tuple[Analysis, Report | None]:
     """The measurements in a saved analysis or report, and the report if it is one."""
     try:
-        heading = _Heading.model_validate_json(read_text(path, max_bytes=MAX_FILE_BYTES))
+        heading = _SavedKind.model_validate_json(read_text(path, max_bytes=MAX_FILE_BYTES))
     except ValidationError as error:
         raise InputError.from_validation(path, error) from error
-    report = None if heading.rubric is None else load_report(path)
+    report = None if heading.rubric is None else Report.load(path)
     analysis = report.analysis if report else Analysis.load(path) if heading.format else None
     if not (analysis and analysis.shots):
         raise InputError(f"{path}: has no shots; give the result of `evaluate` or `analyze --json`")

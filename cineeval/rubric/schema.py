@@ -79,12 +79,24 @@ class Group(_Table):
     aliases: list[Words] = []
 
 
-class Wording(_Table):
+class Layer(Group):
+    when_weakest: Text | None = Field(None, exclude=True)  # changes no score, so it is not in the hash
+
+
+class Contrast(_Table):
+    """What it says of a generator when one layer is good and another no more than acceptable."""
+
+    strong: Id
+    weak: Id
+    meaning: Text
+
+
+class QuestionText(_Table):
     question: Text
     checkpoints: list[Text] = []
 
 
-class Dimension(Wording):
+class Dimension(QuestionText):
     name: Text
     aliases: list[Words] = []  # what else people call it in a table of scores
     role: Id | None = None
@@ -103,7 +115,7 @@ class Dimension(Wording):
     not_applicable: list[Exemption] = []
     fails_without: list[Absence] = []
     may_decline: bool = False  # its subject may fairly be absent, as dialogue may, and the judge can say so
-    instead: dict[Exemption, Wording] = {}  # another question to ask in that case
+    instead: dict[Exemption, QuestionText] = {}  # another question to ask in that case
     advice: Text | None = None  # what to improve when this dimension costs most
 
     @model_validator(mode="after")
@@ -167,7 +179,8 @@ class Rubric(_Table):
     gate: bool = False
     anchors: dict[Anchor, Text] = {}
     roles: dict[Id, Group] = {}
-    layers: dict[Id, Group] = {}
+    layers: dict[Id, Layer] = {}
+    contrasts: list[Contrast] = Field([], exclude=True)  # changes no score, so it is not in the hash
     dimensions: Annotated[dict[Id, Dimension], Field(min_length=1)]
     weights: dict[Id, Weight] = {}  # of `weighted_ids`, 1 where left out
     presets: dict[Id, dict[Id, Weight]] = {}  # likewise

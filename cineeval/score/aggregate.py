@@ -12,7 +12,6 @@ from cineeval.score.verdict import apply_pass_rule, show
 from cineeval.score.weights import Weighting
 
 _CLEAR_GAP = Fraction(1, 2)  # layers closer than this are level
-_FILM_LAYERS = ("intra_shot", "inter_shot", "composition")
 
 Status = Literal["complete", "measured_only", "gate_failed", "incomplete"]
 
@@ -26,6 +25,7 @@ def aggregate(
     gate: Gate | None = None,
     lang: Lang = "en",
     judged: bool = True,
+    gate_unanswered: bool = False,
 ) -> Report:
     """`scores` holds the exact score of each dimension that has one. `judged` is false without a judge."""
     gate = gate or Gate()
@@ -42,7 +42,8 @@ def aggregate(
     if gate.passed is False:
         status = "gate_failed"
     elif judged:
-        status = "complete" if parts and _is_complete(rubric, dimensions, scores) else "incomplete"
+        is_complete = parts and not gate_unanswered and _is_complete(rubric, dimensions, scores)
+        status = "complete" if is_complete else "incomplete"
     report = Report(
         rubric=rubric.id,
         rubric_version=rubric.version,
@@ -61,7 +62,7 @@ def aggregate(
     if status == "complete":
         overall = sum((parts[key] * shares[key] for key in parts), Fraction())
         report.overall_score = float(overall)
-        report.diagnosis = _diagnose(layers, outline.names, lang)
+        report.diagnosis = _diagnose(rubric, layers, lang)
         if rubric.pass_rule:
             report.passed, report.verdict = apply_pass_rule(
                 rubric, rubric.pass_rule, scores, parts, shares, lang
@@ -95,24 +96,29 @@ def outline_of(rubric: Rubric, lang: Lang) -> Outline:
     )
 
 
-def _diagnose(layers: Mapping[str, Fraction | None], names: Mapping[str, str], lang: Lang) -> str:
+def _diagnose(rubric: Rubric, layers: Mapping[str, Fraction | None], lang: Lang) -> str:
     """What the layers say of the model that made the video."""
     means = {layer: mean for layer, mean in layers.items() if mean}
     if len(means) < 2:
         return ""
     weakest, strongest = min(means, key=means.__getitem__), max(means, key=means.__getitem__)
-    within, composition = means.get("intra_shot"), means.get("composition")
+    for contrast in rubric.contrasts:
+        strong, weak = means.get(contrast.strong), means.get(contrast.weak)
+        if strong and weak and strong >= GOOD_SCORE and weak <= ACCEPTABLE_SCORE:
+            return contrast.meaning[lang]
+    layer = rubric.layers[weakest]
     if means[weakest] >= GOOD_SCORE:
         key = "strong"
     elif means[strongest] < ACCEPTABLE_SCORE:
         key = "weak"
-    elif within and composition and within >= GOOD_SCORE and composition <= ACCEPTABLE_SCORE:
-        key = "single_shots"
     elif means[strongest] - means[weakest] < _CLEAR_GAP:
         key = "level"
     else:
-        key = weakest if weakest in _FILM_LAYERS else "uneven"
-    return phrase(f"verdict.diagnosis.{key}", lang, layer=names[weakest], score=show(means[weakest]))
+        key = "explained" if layer.when_weakest else "uneven"
+    meaning = layer.when_weakest[lang] if layer.when_weakest else ""
+    return phrase(
+        f"verdict.diagnosis.{key}", lang, layer=layer.name[lang], score=show(means[weakest]), meaning=meaning
+    )
 
 
 def _mean_of(keys: Iterable[str], scores: Mapping[str, Fraction]) -> Fraction | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cineeval.phrases import Lang, clock, phrase
 from cineeval.rubric.schema import ScoringPath
 from cineeval.score.result import DimensionResult, Evidence, SegmentScore
-from cineeval.score.segments import Span
+from cineeval.score.segments import Segment
 
 RULE_SHARE = Fraction(2, 5)  # of a hybrid score
 
@@ -18,7 +18,7 @@ RULE_SHARE = Fraction(2, 5)  # of a hybrid score
 class Opinion:
     """What the judge said in one call."""
 
-    segment: Span
+    segment: Segment
     duration: float  # of the stretch that it saw, which is its weight
     score: Fraction | None  # None: it found nothing to judge
     reason: str
@@ -40,7 +40,7 @@ def blend(
     path: ScoringPath,
     rule: Fraction | None,
     opinions: Sequence[Opinion],
-    segment_rules: Mapping[Span, Fraction | None],
+    segment_rules: Mapping[Segment, Fraction | None],
     lang: Lang,
 ) -> Scored:
     """`segment_rules` serve only to tell the segments apart: the score itself uses the whole video's rule."""
@@ -48,7 +48,7 @@ def blend(
     if not given:
         return _declined(rule, opinions[0].reason, lang)
     score = _score(path, rule, given)
-    by_segment: dict[Span, list[Opinion]] = {}
+    by_segment: dict[Segment, list[Opinion]] = {}
     for opinion in opinions:
         by_segment.setdefault(opinion.segment, []).append(opinion)
     segments = [_segment(path, segment_rules.get(span, rule), span, own) for span, own in by_segment.items()]
@@ -119,7 +119,7 @@ def _lowest(given: Sequence[Opinion]) -> Opinion:
     return min(given, key=lambda opinion: opinion.score or 0)
 
 
-def _segment(path: ScoringPath, rule: Fraction | None, span: Span, own: Sequence[Opinion]) -> SegmentScore:
+def _segment(path: ScoringPath, rule: Fraction | None, span: Segment, own: Sequence[Opinion]) -> SegmentScore:
     given = [opinion for opinion in own if opinion.score is not None]
     return SegmentScore(
         start_time=span.start_time,

@@ -1,17 +1,19 @@
 """The result of an evaluation, as `report.json` holds it."""
 
-from typing import Literal
+from pathlib import Path
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
 from cineeval.brief.model import Brief
-from cineeval.measure.analysis import Analysis
+from cineeval.documents import read_document
+from cineeval.measure.analysis import MAX_FILE_BYTES, Analysis
 from cineeval.phrases import Lang
 
 FORMAT = 1
 
 
-class Evidence(BaseModel):
+class Evidence(BaseModel, frozen=True):
     time: float
     note: str
 
@@ -151,3 +153,8 @@ class Report(BaseModel):
     outline: Outline = Outline()
     brief: Brief | None = None
     analysis: Analysis | None = None
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Open a saved report.json."""
+        return read_document(Path(path), cls, max_bytes=MAX_FILE_BYTES)

@@ -34,7 +34,7 @@ def _typed_score(value: object) -> object:
 _TypedScore = Annotated[Score | None, BeforeValidator(_typed_score)]
 
 
-class _Entry(BaseModel):
+class _ScoreEntry(BaseModel):
     score: _TypedScore = None
     rule_score: _TypedScore = None
     llm_score: _TypedScore = None
@@ -105,7 +105,7 @@ def _load(path: Path) -> dict[str, Any]:
     return document
 
 
-def _entries(document: dict[str, Any], rubric: Rubric, path: Path) -> dict[str, _Entry]:
+def _entries(document: dict[str, Any], rubric: Rubric, path: Path) -> dict[str, _ScoreEntry]:
     ids = ids_by_name(rubric.dimensions)
     entries = {}
     for name, value in document.items():
@@ -114,7 +114,7 @@ def _entries(document: dict[str, Any], rubric: Rubric, path: Path) -> dict[str, 
             if key in entries:
                 raise InputError(f"{path}: {key}: is given twice")
             entry = value if isinstance(value, dict) else {"score": value}
-            entries[key] = _validate(_Entry, entry, f"{path}: {key}")
+            entries[key] = _validate(_ScoreEntry, entry, f"{path}: {key}")
         elif not name.startswith("_"):
             raise InputError(
                 f"{path}: {name}: is not a dimension of the {rubric.id} rubric "
@@ -130,7 +130,7 @@ def _validate(model: type[_Model], value: object, source: str) -> _Model:
         raise InputError.from_validation(source, error) from error
 
 
-def _result(entry: _Entry) -> DimensionResult:
+def _result(entry: _ScoreEntry) -> DimensionResult:
     reason = entry.reason or entry.analysis or ""
     if entry.score is None:
         return DimensionResult(status="not_applicable", reason=entry.na_reason or reason)

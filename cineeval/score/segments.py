@@ -12,7 +12,7 @@ MAX_SEGMENT_S = 30
 _SLACK_S = 0.001
 
 
-class Span(NamedTuple):
+class Segment(NamedTuple):
     start_time: float
     end_time: float
 
@@ -21,11 +21,11 @@ class Span(NamedTuple):
         return self.end_time - self.start_time
 
 
-def whole(analysis: Analysis) -> Span:
-    return Span(analysis.shots[0].start_time, analysis.shots[-1].end_time)
+def whole(analysis: Analysis) -> Segment:
+    return Segment(analysis.shots[0].start_time, analysis.shots[-1].end_time)
 
 
-def split_into_segments(analysis: Analysis) -> list[Span]:
+def split_into_segments(analysis: Analysis) -> list[Segment]:
     """As few runs of whole shots as stay within the limit. A longer shot is cut into equal windows."""
     edges = [analysis.shots[0].start_time]
     for shot in analysis.shots:
@@ -37,15 +37,15 @@ def split_into_segments(analysis: Analysis) -> list[Span]:
     return min((_group(edges, limit_s) for limit_s in limits_s), key=len)
 
 
-def _group(edges: list[float], limit_s: float) -> list[Span]:
+def _group(edges: list[float], limit_s: float) -> list[Segment]:
     starts = [edges[0]]
     for start, end in pairwise(edges):
         if end - starts[-1] > limit_s + _SLACK_S and start > starts[-1]:
             starts.append(start)
-    return [Span(*pair) for pair in pairwise([*starts, edges[-1]])]
+    return [Segment(*pair) for pair in pairwise([*starts, edges[-1]])]
 
 
-def shots_in(analysis: Analysis, span: Span) -> range:
+def shots_in(analysis: Analysis, span: Segment) -> range:
     """The indices of the shots that overlap `span`."""
     first = bisect_right(analysis.shots, span.start_time, key=lambda shot: shot.end_time)
     return range(first, bisect_left(analysis.shots, span.end_time, key=lambda shot: shot.start_time))

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import pytest
 
 import cineeval
-from cineeval.workers import WorkerLost
+from cineeval.workers.process import WorkerLost
 
 pytest.importorskip("distributed")
 
@@ -59,7 +59,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(fill, tmp_path, s
 
 
 def test_a_crash_or_hang_on_a_cluster_costs_one_job_and_no_dask_worker(cluster):
-    from cineeval.study.batch.cluster import cluster_pool
+    from cineeval.workers.cluster import cluster_pool
 
     worker = cluster.add_worker()
 
@@ -74,7 +74,7 @@ def test_a_crash_or_hang_on_a_cluster_costs_one_job_and_no_dask_worker(cluster):
 
 
 def test_a_run_that_loses_its_scheduler_stops_and_can_be_finished_here(fill, tmp_path, cluster, monkeypatch):
-    monkeypatch.setattr("cineeval.study.batch.cluster.CONNECT_S", 2)
+    monkeypatch.setattr("cineeval.workers.cluster.CONNECT_S", 2)
     folder, out = fill(8), tmp_path / "out"
     cluster.add_worker()
 
@@ -89,7 +89,7 @@ def test_a_run_that_loses_its_scheduler_stops_and_can_be_finished_here(fill, tmp
 
 
 def test_a_scheduler_that_is_not_there_is_refused(fill, tmp_path, batch, monkeypatch):
-    monkeypatch.setattr("cineeval.study.batch.cluster.CONNECT_S", 0.3)
+    monkeypatch.setattr("cineeval.workers.cluster.CONNECT_S", 0.3)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
@@ -97,7 +97,7 @@ def test_a_scheduler_that_is_not_there_is_refused(fill, tmp_path, batch, monkeyp
     assert result.exit_code == 2 and "cannot be reached" in result.stderr
     assert not (tmp_path / "out/run.json").exists()
 
-    monkeypatch.delitem(sys.modules, "cineeval.study.batch.cluster")
+    monkeypatch.delitem(sys.modules, "cineeval.workers.cluster")
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "cineeval[cluster]" in batch(fill(1), "--out", tmp_path / "out", "--scheduler", address).stderr
 

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
+from cineeval.batch.inputs import preflight as preflight_module
+from cineeval.batch.inputs.preflight import preflight
+from cineeval.batch.steps import folder_name
 from cineeval.errors import InputError
 from cineeval.evaluation.settings import Settings
 from cineeval.rubric.loader import load_rubric
-from cineeval.study.batch import preflight as preflight_module
-from cineeval.study.batch.preflight import preflight
-from cineeval.study.batch.steps import folder_name
 
 CLEAN = 'id,video,prompt,tags\n007,v/a.mp4,"镜头右摇, 暖色调",day;wide\nb,v/b.mp4,A fox,\n'
 OBJECTS = [

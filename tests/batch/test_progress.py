@@ -1,6 +1,6 @@
 import pytest
 
-from cineeval.study.batch import progress
+from cineeval.batch.views import progress
 
 
 @pytest.mark.parametrize("on_terminal", [False, True])

@@ -9,8 +9,8 @@ from PIL import Image
 
 import cineeval
 from bench.scripted_judge import error
+from cineeval.batch.flow import Flow
 from cineeval.rubric.loader import load_rubric
-from cineeval.study.batch.flow import Flow
 
 
 def test_each_row_is_what_evaluate_gives_and_a_bad_file_costs_only_itself(
@@ -83,7 +83,7 @@ def test_one_budget_holds_for_all_items_and_the_next_run_goes_on(fill, tmp_path,
 
 def test_a_large_dry_run_is_scaled_up_from_a_sample(fill, batch, monkeypatch):
     whole = json.loads(batch(fill(6), "--dry-run", "--json", "--workers", 1).stdout)
-    monkeypatch.setattr("cineeval.study.batch.dry_run.MAX_MEASURED", 2)
+    monkeypatch.setattr("cineeval.batch.dry_run.MAX_MEASURED", 2)
     sampled = json.loads(batch(fill(6), "--dry-run", "--json", "--workers", 1).stdout)
     assert (sampled["measured"], sampled["calls"]) == (2, whole["calls"])
 

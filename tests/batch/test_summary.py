@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+from cineeval.batch.results import ItemResult, Run
+from cineeval.batch.summary import summarise
+from cineeval.batch.views import page
 from cineeval.evaluation.prepare import method_of
 from cineeval.evaluation.settings import Settings
 from cineeval.rubric.loader import load_rubric
 from cineeval.score.aggregate import outline_of
 from cineeval.score.result import Usage
-from cineeval.study.batch import page
-from cineeval.study.batch.summary import summarise
-from cineeval.study.results import ItemResult, Run
 from tests.browser import PHONE, chromium, open_page  # noqa: F401
 
 HOSTILE = '"><img src=x onerror=alert(1)>{{7*7}}'

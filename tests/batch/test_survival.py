@@ -16,8 +16,8 @@ import psutil
 import pytest
 
 import cineeval
-from cineeval.study.batch.crew import Crew
-from cineeval.workers import WorkerLost
+from cineeval.workers.crew import Crew
+from cineeval.workers.process import WorkerLost
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 
@@ -141,7 +141,7 @@ def test_a_crashed_or_hung_worker_is_one_items_error(fill, tmp_path, blow, messa
 
 
 def test_a_worker_stays_warm_and_is_given_time_while_it_makes_progress():
-    slow = "import time, cineeval.workers as i\n"
+    slow = "import time, cineeval.workers.process as i\n"
     slow += "for _ in range(6): time.sleep(.2); i.report_progress()"
     crew = Crew()
 

@@ -2,7 +2,7 @@ import pytest
 
 from cineeval.rubric.loader import load_rubric
 from cineeval.score.applicability import settle, wording_for
-from cineeval.score.comparison import Comparison
+from cineeval.score.screening import Screening
 from tests import builders
 
 FILM = load_rubric("film").dimensions
@@ -30,8 +30,8 @@ SOUND = dict.fromkeys(["S1", "S2", "S3", "S4"])
 )
 def test_what_is_settled_without_a_judge(shots, has_sound, hears, expect, settled):
     analysis = builders.analysis(builders.shots(*[2] * shots), audio=builders.SOUND if has_sound else None)
-    comparison = Comparison(analysis, builders.brief(**expect))
-    results = {key: settle(dimension, comparison, judge_hears=hears) for key, dimension in FILM.items()}
+    screening = Screening(analysis, builders.brief(**expect))
+    results = {key: settle(dimension, screening, judge_hears=hears) for key, dimension in FILM.items()}
     assert {key: each.result.score for key, each in results.items() if each} == settled
     for key, score in settled.items():
         assert results[key].result.status == ("scored" if score else "not_applicable")
@@ -40,5 +40,5 @@ def test_what_is_settled_without_a_judge(shots, has_sound, hears, expect, settle
 
 @pytest.mark.parametrize(("empty", "word"), [(True, "atmosphere"), (False, "event")])
 def test_without_characters_the_narrative_is_judged_on_atmosphere(empty, word):
-    comparison = Comparison(builders.analysis(), builders.brief(no_characters=empty))
-    assert word in wording_for(FILM["A1"], comparison).question.en
+    screening = Screening(builders.analysis(), builders.brief(no_characters=empty))
+    assert word in wording_for(FILM["A1"], screening).question.en

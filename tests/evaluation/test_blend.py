@@ -7,10 +7,10 @@ import pytest
 
 from cineeval.score.blend import Opinion, blend
 from cineeval.score.result import Evidence
-from cineeval.score.segments import Span
+from cineeval.score.segments import Segment
 
 SEEN = [Evidence(time=1, note="Seen.")]
-FIRST, SECOND = Span(0, 20.2), Span(20.2, 30.3)
+FIRST, SECOND = Segment(0, 20.2), Segment(20.2, 30.3)
 
 
 def opinion(score, span=FIRST, evidence=SEEN, **fields):

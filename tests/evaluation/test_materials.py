@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cineeval.judge.materials import FramePicker, shot_at
-from cineeval.judge.materials_facts import MAX_ROWS, state_facts
+from cineeval.questions.facts import MAX_ROWS, state_facts
+from cineeval.questions.frames import FramePicker, shot_at
 from cineeval.rubric.schema import FactName, StillSet
 from cineeval.score.segments import split_into_segments, whole
 from tests import builders

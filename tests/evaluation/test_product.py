@@ -8,7 +8,7 @@ from PIL import Image
 
 import cineeval
 from bench.clips import read_frames, write_clip
-from cineeval.judge.materials_photos import load_photos
+from cineeval.questions.photos import load_photos
 
 
 def opened(jpeg):

@@ -8,8 +8,8 @@ from PIL import Image
 
 from bench.scripted_judge import ScriptedJudge
 from cineeval.judge.client import Judge
-from cineeval.judge.question import Picture, Question, Sound
 from cineeval.judge.settings import JudgeSettings
+from cineeval.questions.question import Picture, Question, Sound
 from cineeval.score.result import Usage
 
 SOUND = Sound(b"RIFF and so on", 0.0, 4.0)

@@ -13,9 +13,9 @@ from bench.scripted_judge import ScriptedJudge, completion
 from cineeval.errors import InputError
 from cineeval.judge.client import Judge
 from cineeval.judge.estimate import Estimate, estimate
-from cineeval.judge.question import Failure, Picture
 from cineeval.judge.settings import JudgeSettings
 from cineeval.judge.turns import Turns
+from cineeval.questions.question import Failure, Picture
 from cineeval.score.result import Usage
 from tests.judge.asking import SOUND, ask, ask_script, jpeg, question, questions, settings
 

@@ -8,8 +8,8 @@ from email.utils import format_datetime
 import pytest
 
 from bench.scripted_judge import Reply, ScriptedJudge, completion, error, stream
+from cineeval.judge.call_errors import http_error
 from cineeval.judge.client import Judge
-from cineeval.judge.faults import http_fault
 from cineeval.judge.settings import Endpoint
 from cineeval.score.result import Usage
 from tests.judge.asking import SOUND, always, ask, ask_script, at_first, question, questions, settings
@@ -123,9 +123,9 @@ def test_retry_after_pauses_every_call():
 
 def test_retry_after_is_read_in_each_form():
     date = format_datetime(datetime.now(UTC) + timedelta(seconds=60), usegmt=True)
-    assert http_fault(429, "", {"retry-after": date}).retry_after == pytest.approx(60, abs=10)
-    assert http_fault(429, "", {"retry-after-ms": "250", "retry-after": "1"}).retry_after == 0.25
-    assert http_fault(429, "", {"retry-after": "soon"}).retry_after is None
+    assert http_error(429, "", {"retry-after": date}).retry_after == pytest.approx(60, abs=10)
+    assert http_error(429, "", {"retry-after-ms": "250", "retry-after": "1"}).retry_after == 0.25
+    assert http_error(429, "", {"retry-after": "soon"}).retry_after is None
 
 
 def test_lasting_throttling_stops_the_run_once_its_time_is_up():

@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bench.scripted_judge import GATE_ITEMS, Reply, completion
+from cineeval.judge.call_errors import CallError, http_error
 from cineeval.judge.completion import Completion, read_completion
-from cineeval.judge.faults import Fault, http_fault
-from cineeval.judge.question import Citation, DimensionAnswer
 from cineeval.judge.replies import read_answer
+from cineeval.questions.question import DimensionAnswer
+from cineeval.score.result import Evidence
 from tests.judge.asking import SOUND, always, ask_script, at_first, question
 
 FOUR_KEYS = {"analysis": "好", "evidence": [{"time": 1.5, "note": "n"}], "score": 3, "na_reason": None}
@@ -37,7 +38,7 @@ DECLINED = {"analysis": "", "evidence": [], "score": None, "na_reason": "No peop
 )
 def test_a_reply_is_read_however_it_is_wrapped(reply):
     run = ask_script(always(reply))
-    assert run.result == DimensionAnswer("好", (Citation(1.5, "n"),), 3)
+    assert run.result == DimensionAnswer("好", (Evidence(time=1.5, note="n"),), 3)
     assert run.usage.calls == 1
 
 
@@ -140,7 +141,7 @@ def citing(*times, score=2):
 )
 def test_a_frame_a_measured_event_or_the_sound_may_be_cited(fields, cited, shown):
     run = ask_script(always(citing(cited)), question(**fields), audio_model="hearer")
-    assert (run.result.evidence, len(run.requests)) == ((Citation(shown, "n"),), 1)
+    assert (run.result.evidence, len(run.requests)) == ((Evidence(time=shown, note="n"),), 1)
 
 
 @pytest.mark.parametrize("times", [(), (1.0,), (99,), (-1,)])
@@ -158,7 +159,11 @@ def test_invented_evidence_is_asked_about_once_and_never_shown():
     assert ask_script(at_first(citing(99), citing(2.5, score=5))).result.score == 5
     for n, second in enumerate([citing(99, score=5), DECLINED, completion(None, refusal="No.")]):
         answer = ask_script(at_first(citing(0.5, 99), second), question(str(n))).result
-        assert (answer.score, answer.evidence, answer.unsupported) == (2, (Citation(0.5, "n"),), False)
+        assert (answer.score, answer.evidence, answer.unsupported) == (
+            2,
+            (Evidence(time=0.5, note="n"),),
+            False,
+        )
 
 
 KEYS = st.sampled_from(
@@ -172,16 +177,16 @@ DOCUMENTS = st.recursive(
 
 @given(DOCUMENTS, DOCUMENTS)
 def test_any_document_is_read_or_is_a_named_fault(first, second):
-    assert http_fault(400, {"error": first}, {}).cause == "rejected"
+    assert http_error(400, {"error": first}, {}).cause == "rejected"
     try:
         read_completion([{"choices": [first], "usage": second}], {}, streamed=False)
         text = json.dumps({"score": first, "evidence": second})
         assert 1 <= read_answer(Completion(text, "", "stop", 0, 0, 0), question(frames=0)).score <= 5
-    except Fault as fault:
+    except CallError as fault:
         assert fault.cause in ("invalid_reply", "server_error", "rejected")
 
 
 @pytest.mark.parametrize("unit", ['{"', '{"a":', '{"a":[', '{"a":"\\"'])
 def test_a_reply_that_loops_is_given_up_early(unit):
-    with pytest.raises(Fault, match="run of broken JSON"):
+    with pytest.raises(CallError, match="run of broken JSON"):
         read_answer(Completion(unit * 50_000, "", "stop", 0, 0, 0), question(frames=0))

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from bench.scripted_judge import Reply, ScriptedJudge
-from cineeval.cli._judge_options import judge_options
+from cineeval.cli.judge_options import judge_options
 from cineeval.errors import InputError
 from cineeval.judge.settings import JudgeSettings
 from tests.judge.asking import SOUND, ask, ask_script, question

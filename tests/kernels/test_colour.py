@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from bench import plain
-from cineeval.measure.palette import palette_of, sample_pixels
+from cineeval.measure.features.palette import palette_of, sample_pixels
 from cineeval_kernels import histogram, light
 from cineeval_kernels.kmeans import refine_clusters
 

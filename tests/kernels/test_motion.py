@@ -6,7 +6,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from bench import plain
-from cineeval.measure.flow import FlowMeter
+from cineeval.measure.scan.flow import FlowMeter
 from cineeval_kernels.difference import differences, mean_and_std
 from cineeval_kernels.farneback import PAD, expand
 from cineeval_kernels.similarity import fit_similarity

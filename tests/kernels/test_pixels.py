@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cineeval.measure.resize import Resizer
+from cineeval.measure.scan.resize import Resizer
 from cineeval_kernels.margins import black_margins
 from cineeval_kernels.sample import pick_pixels, to_rgb
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from bench import plain
-from cineeval.measure.gradient import gradient_grid
+from cineeval.measure.scan.gradient import gradient_grid
 from cineeval_kernels.laplacian import laplacian_grid
 
 

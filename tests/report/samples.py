@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from cineeval.report.thumbnails import wanted_times
 from cineeval.rubric.loader import load_rubric
 from cineeval.score.aggregate import aggregate
-from cineeval.score.alignment import align
+from cineeval.score.plan.alignment import align
 from cineeval.score.result import DimensionResult, Evidence, Gate, GateItem, Retake
 from cineeval.score.scale import GATE_ITEMS
 from cineeval.score.weights import choose_weights
@@ -85,3 +86,8 @@ def report(status="complete", *, rubric="film", scores=(4, 3, 5, 2), lang="en", 
     if built.analysis and built.brief and "alignment" not in fields:
         built.alignment = align(built.brief.plan, built.analysis.shots)
     return built
+
+
+def page_times(report):
+    cited_s = [item.time for result in report.dimensions.values() for item in result.evidence]
+    return wanted_times(report.analysis, report.retakes, cited_s) if report.analysis else []

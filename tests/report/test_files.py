@@ -10,8 +10,9 @@ from click.testing import CliRunner
 
 from cineeval.cli import main
 from cineeval.errors import InputError
-from cineeval.report.thumbnails import MAX_STILLS, Thumbnails, side_px, wanted_times
-from cineeval.report.write import load_report, write_report
+from cineeval.report.thumbnails import MAX_STILLS, Thumbnails, side_px
+from cineeval.report.write import write_report
+from cineeval.score.result import Report
 from tests import builders
 from tests.report import samples
 
@@ -29,7 +30,7 @@ def test_a_saved_report_opens_the_same_and_other_files_stay(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     report = samples.report(lang="zh", text=samples.MARKUP)
     write_report(report, tmp_path)
-    assert load_report(tmp_path / "report.json") == report
+    assert Report.load(tmp_path / "report.json") == report
     assert {path.name for path in tmp_path.iterdir()} == {
         "notes.txt",
         "report.json",
@@ -51,12 +52,12 @@ def test_a_file_name_that_is_not_unicode_loses_no_report(tmp_path):
 def test_a_file_that_is_no_report_is_refused(tmp_path, content, cause):
     (tmp_path / "report.json").write_text(content)
     with pytest.raises(InputError, match=f"report.json.*{cause}"):
-        load_report(tmp_path / "report.json")
+        Report.load(tmp_path / "report.json")
 
 
 def test_the_page_of_a_long_film_stays_small(tmp_path):
     report = samples.report(analysis=builders.analysis(builders.shots(*[2] * 600)), brief=None)
-    times = wanted_times(report)
+    times = samples.page_times(report)
     assert len(times) == MAX_STILLS
     assert times[-1] > 1190
     jpeg = samples.still(0, (side_px(len(times)), 102)).jpeg
@@ -69,7 +70,7 @@ def test_the_page_of_a_long_film_stays_small(tmp_path):
 def test_the_judges_frames_go_into_a_page_as_they_are_only_while_they_fit(shots, as_given):
     report = samples.report(analysis=builders.analysis(builders.shots(*[2] * shots)), brief=None)
     jpeg = samples.still(0, (768, 432)).jpeg
-    shown = Thumbnails(report, [samples.Still(time_s, jpeg) for time_s in wanted_times(report)]).all
+    shown = Thumbnails(report, [samples.Still(time_s, jpeg) for time_s in samples.page_times(report)]).all
     jpegs = [base64.b64decode(each.data_url.partition(",")[2]) for each in shown]
     assert {each == jpeg for each in jpegs} == {as_given}
     assert sum(map(len, jpegs)) < 1_500_000

@@ -7,7 +7,6 @@ from threading import Thread
 
 import pytest
 
-from cineeval.report.thumbnails import wanted_times
 from cineeval.report.write import write_report
 from cineeval.score.result import DimensionResult
 from tests import builders
@@ -17,7 +16,7 @@ from tests.report import samples
 
 def save(folder, report=None, video=samples.VIDEO, **options):
     report = report or samples.report()
-    stills = [samples.still(time_s, (160, 90)) for time_s in wanted_times(report)]
+    stills = [samples.still(time_s, (160, 90)) for time_s in samples.page_times(report)]
     return write_report(report, folder, video=video, stills=stills, **options)[-1]
 
 

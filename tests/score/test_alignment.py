@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cineeval.score import alignment
-from cineeval.score.alignment import align
-from cineeval.score.comparison import Comparison
+from cineeval.score.plan import alignment
+from cineeval.score.plan.alignment import align
+from cineeval.score.screening import Screening
 from tests.builders import analysis, brief, shot, shots
 
 
@@ -106,6 +106,6 @@ def test_one_missed_cut_among_thousands_disturbs_no_other_shot():
 
 
 def test_a_segment_gets_its_own_part_of_the_plan():
-    comparison = Comparison(analysis(shots(20, 40)), brief(plan=timed(20, 20, 20, 20)))
-    parts = [[each.number for each in comparison.planned_in(span)] for span in pairwise([0, 20, 40, 60])]
+    screening = Screening(analysis(shots(20, 40)), brief(plan=timed(20, 20, 20, 20)))
+    parts = [[each.number for each in screening.planned_in(span)] for span in pairwise([0, 20, 40, 60])]
     assert parts == [[1], [2], [3, 4]]

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from cineeval.errors import InputError
-from cineeval.measure.shot_list import read_shot_starts
+from cineeval.measure.shots.corrected import read_shot_starts
 from cineeval.report.shot_list import shots_csv
 from tests.builders import FPS, analysis, shots
 

@@ -2,16 +2,16 @@ from dataclasses import replace
 
 import pytest
 
-from cineeval.score.comparison import Comparison
 from cineeval.score.gate import measure_gate, merge_gate
 from cineeval.score.result import GateItem
 from cineeval.score.scale import GATE_ITEMS
+from cineeval.score.screening import Screening
 from tests.builders import SOUND, analysis, brief, defect, shot
 
 
 def gate(*defects, audio=SOUND, **asked):
     return measure_gate(
-        Comparison(analysis([shot(0, 10)], defects=list(defects), audio=audio), brief(**asked))
+        Screening(analysis([shot(0, 10)], defects=list(defects), audio=audio), brief(**asked))
     )
 
 

@@ -2,17 +2,17 @@ from dataclasses import replace
 
 import pytest
 
-from cineeval.score.comparison import Comparison
 from cineeval.score.result import DimensionResult, Evidence, SegmentScore
 from cineeval.score.retakes import collect_retakes
 from cineeval.score.rules import RULES, apply_rule
+from cineeval.score.screening import Screening
 from tests.builders import SOUND, analysis, brief, defect, shot, shots
 
 
 def retakes(video, asked, lang="en", **dimensions):
-    comparison = Comparison(video, asked, lang)
-    scores = {name: apply_rule(name, comparison) for name in RULES}
-    return collect_retakes(comparison, scores, dimensions, {"acting": "Acting"})
+    screening = Screening(video, asked, lang)
+    scores = {name: apply_rule(name, screening) for name in RULES}
+    return collect_retakes(screening, scores, dimensions, {"acting": "Acting"})
 
 
 def judged(score, *times, **fields):

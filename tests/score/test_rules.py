@@ -7,13 +7,13 @@ from cineeval.brief.model import MANY_SHOTS
 from cineeval.brief.reader import parse_brief
 from cineeval.measure.analysis import Continuity, EdgeFade
 from cineeval.rubric.schema import RuleName
-from cineeval.score.comparison import Comparison
 from cineeval.score.rules import RULES, apply_rule
+from cineeval.score.screening import Screening
 from tests.builders import analysis, brief, defect, shot, shots
 
 
 def rule(name, video, asked=None, span=None, lang="en"):
-    return apply_rule(name, Comparison(video, asked or brief(), lang), span)
+    return apply_rule(name, Screening(video, asked or brief(), lang), span)
 
 
 def told(result):

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
-from cineeval.brief.vocabulary.stems import Stems, Wording, any_of, wordings
+from cineeval.brief.vocabulary.stems import StemmedPattern, Stems, any_of, wordings
 
 _HAN = re.compile("[\u3400-\u9fff]")
 
@@ -107,7 +107,7 @@ def scan(sources: Iterable[str], text: str) -> Iterator[re.Match[str]]:
             yield match
 
 
-def _near_stems(wording: Wording, text: str) -> Iterator[re.Match[str]]:
+def _near_stems(wording: StemmedPattern, text: str) -> Iterator[re.Match[str]]:
     compiled = pattern(wording.source)
     if not wording.needs or len(text) < _REACH_CHARS:
         yield from compiled.finditer(text)
@@ -134,7 +134,7 @@ def _places(stem: str, text: str) -> Iterator[int]:
 
 
 @cache
-def _wordings(source: str) -> list[Wording]:
+def _wordings(source: str) -> list[StemmedPattern]:
     return wordings(source, _stems_of)
 
 

@@ -19,17 +19,17 @@ _TOKEN = re.compile(
 _LETTER_CHANCE, _HAN_CHANCE = 0.1, 0.005
 
 
-class Wording(NamedTuple):
+class StemmedPattern(NamedTuple):
     source: str
     needs: list[Stems]  # each of these, the rarest first
 
 
-def wordings(source: str, stems_of: Callable[[str], Stems | None]) -> list[Wording]:
+def wordings(source: str, stems_of: Callable[[str], Stems | None]) -> list[StemmedPattern]:
     """The top-level alternatives of `source`. `stems_of` answers for a `{name}`."""
     return _alternatives(_TOKEN.finditer(source + ")"), stems_of)[0]
 
 
-def any_of(alternatives: list[Wording]) -> Stems | None:
+def any_of(alternatives: list[StemmedPattern]) -> Stems | None:
     """Stems of which one occurs whichever alternative matches; None if some alternative has none."""
     if all(wording.needs for wording in alternatives):
         return frozenset().union(*(wording.needs[0] for wording in alternatives))
@@ -38,9 +38,9 @@ def any_of(alternatives: list[Wording]) -> Stems | None:
 
 def _alternatives(
     tokens: Iterator[re.Match[str]], stems_of: Callable[[str], Stems | None]
-) -> tuple[list[Wording], re.Match[str]]:
+) -> tuple[list[StemmedPattern], re.Match[str]]:
     """The alternatives up to the bracket that closes them, and that bracket."""
-    found: list[Wording] = []
+    found: list[StemmedPattern] = []
     needs: list[Stems] = []
     start = None
     while True:
@@ -49,7 +49,7 @@ def _alternatives(
         start = token.start() if start is None else start
         stems = None
         if atom in "|)":
-            found.append(Wording(token.string[start : token.start()], sorted(needs, key=_chance)))
+            found.append(StemmedPattern(token.string[start : token.start()], sorted(needs, key=_chance)))
             if atom == ")":
                 return found, token
             needs, start = [], None

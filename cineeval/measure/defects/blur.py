@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from cineeval.measure.defects.fault import SAME_PICTURE, Fault, likeness
+from cineeval.measure.defects.frames import SAME_PICTURE, DefectFrames, likeness
 from cineeval.measure.defects.series import quantile, runs
-from cineeval.measure.shots.cutting import Take
+from cineeval.measure.shots.cutting import ShotFrames
 from cineeval.measure.timeline import SHIFT_X, SHIFT_Y, Bytes, Timeline
 
 LOSS = 0.4  # of the detail that the shot has at its best, and just outside the blur
@@ -18,8 +18,8 @@ NO_DETAIL = (0.008, 0.004)
 MIN_SHAPES = 8  # Laplacian variance of the thumbnail; a gradient or a clear sky has less, and is not blurred
 
 
-def find_blur(timeline: Timeline, take: Take) -> list[Fault]:
-    first, last = take.clear_start_frame, take.clear_end_frame
+def find_blur(timeline: Timeline, shot: ShotFrames) -> list[DefectFrames]:
+    first, last = shot.clear_start_frame, shot.clear_end_frame
     frames, times_s = timeline.frames, timeline.times_s
     has_contrast = frames.std[first:last] >= MIN_CONTRAST
     # For its contrast, so that dimming is not blur.
@@ -27,9 +27,9 @@ def find_blur(timeline: Timeline, take: Take) -> list[Fault]:
     best = quantile(detail, 0.9)
     middle = (first + last) // 2
     if best < NO_DETAIL[0] and has_contrast.all() and _shapes(frames.luma[middle]) >= MIN_SHAPES:
-        return [Fault("blur", first, last, best < NO_DETAIL[1], (middle,))]
+        return [DefectFrames("blur", first, last, best < NO_DETAIL[1], (middle,))]
     reach = timeline.frames_in(EDGE_S)
-    faults = []
+    defects = []
     sharpness = frames.sharpness[first:last]
     for start, end in runs((detail < LOSS * best) & (sharpness < LOSS * sharpness.max()) & has_contrast):
         lasts_s = times_s[first + end] - times_s[first + start]
@@ -51,10 +51,12 @@ def find_blur(timeline: Timeline, take: Take) -> list[Fault]:
         if (is_same or len(edges) == 2) and speed < SMEAR_SPEED:
             worst = first + start + int(detail[start:end].argmin())
             shown_by = (first + start - reach, worst, first + end + reach)
-            faults.append(
-                Fault("blur", first + start, first + end, is_same and bool(lasts_s >= BLUR_S[1]), shown_by)
+            defects.append(
+                DefectFrames(
+                    "blur", first + start, first + end, is_same and bool(lasts_s >= BLUR_S[1]), shown_by
+                )
             )
-    return faults
+    return defects
 
 
 def _shapes(thumbnail: Bytes) -> float:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cineeval.measure.defects.fault import SAME_PICTURE, Fault, likeness
+from cineeval.measure.defects.frames import SAME_PICTURE, DefectFrames, likeness
 from cineeval.measure.defects.series import greatest_near, quantile, runs
 from cineeval.measure.timeline import Bytes, Floats, Timeline
 
@@ -27,10 +27,10 @@ _CHUNK_FRAMES = 1024
 _GRID = 4
 
 
-def find_black(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
+def find_black(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[DefectFrames]:
     """Black that arrives or leaves at once. It is major when the same shot carries on afterwards."""
     frames, count = timeline.frames, len(timeline)
-    faults = []
+    defects = []
     for start, end in runs(timeline.is_blank & (frames.mean < BLACK_LEVEL)):
         sides = [(near, far) for near, far in ((start - 1, start - 4), (end, end + 3)) if 0 <= near < count]
         is_abrupt = all(
@@ -43,16 +43,18 @@ def find_black(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
                 in_shot[start : end + 1].all()
                 or likeness(frames.luma[start - 1], frames.luma[end]) > SAME_PICTURE
             )
-            faults.append(Fault("black", start, end, bool(interrupts or is_long), (start - 1, start, end)))
-    return faults
+            defects.append(
+                DefectFrames("black", start, end, bool(interrupts or is_long), (start - 1, start, end))
+            )
+    return defects
 
 
-def find_flashes(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
+def find_flashes(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[DefectFrames]:
     """A few frames that are all much brighter than those on either side."""
     mean, luma, count = timeline.frames.mean, timeline.frames.luma, len(timeline)
-    faults: list[Fault] = []
+    defects: list[DefectFrames] = []
     for start in (np.flatnonzero(np.diff(mean) > FLASH_LEVELS[0]) + 1).tolist():
-        if faults and start <= faults[-1].end_frame:
+        if defects and start <= defects[-1].end_frame:
             continue
         for end in range(start + 1, min(start + timeline.frames_in(FLASH_S) + 1, count)):
             peak = start + int(mean[start:end].argmax())
@@ -64,18 +66,18 @@ def find_flashes(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
                 dies_away = mean[end] - mean[start - 1] > rise / 3  # as an explosion does
                 is_major = rise >= FLASH_LEVELS[1] and lifted.mean() >= FLASH_AREA[1] and not dies_away
                 if lifted.mean() >= FLASH_AREA[0]:
-                    faults.append(Fault("flash", start, end, bool(is_major), (start - 1, peak, end)))
+                    defects.append(DefectFrames("flash", start, end, bool(is_major), (start - 1, peak, end)))
             break
-    return faults
+    return defects
 
 
-def find_flicker(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
+def find_flicker(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[DefectFrames]:
     """Most of the picture growing lighter and darker together, again and again."""
     gain, spread = _gain_steps(timeline.frames.luma)
     gain *= in_shot & (abs(gain) > AGREEMENT[0] * spread)
     reach = max(2, timeline.frames_in(FLICKER_TURN_S))
     up, down = gain > FLICKER_STEP, gain < -FLICKER_STEP
-    faults = []
+    defects = []
     for start, end in runs(up & greatest_near(down, reach) | down & greatest_near(up, reach), reach):
         # Motion makes small swings of its own, which must not stretch a real flicker's ends.
         strong = np.flatnonzero(abs(gain[start:end]) > quantile(abs(gain[start:end]), 0.9) / 3)
@@ -91,8 +93,8 @@ def find_flicker(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
         lasts_s = timeline.times_s[end] - timeline.times_s[start]
         worst = start + int(abs(steps).argmax())
         is_major = swing >= MAJOR_FLICKER_SWING and lasts_s >= MAJOR_FLICKER_S and agreement >= AGREEMENT[1]
-        faults.append(Fault("flicker", start, end - 1, bool(is_major), (worst - 1, worst, worst + 1)))
-    return faults
+        defects.append(DefectFrames("flicker", start, end - 1, bool(is_major), (worst - 1, worst, worst + 1)))
+    return defects
 
 
 def _gain_steps(luma: Bytes) -> tuple[Floats, Floats]:

@@ -5,7 +5,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from cineeval.measure.defects.fault import Fault
+from cineeval.measure.defects.frames import DefectFrames
 from cineeval.measure.defects.series import apart, greatest_near, quantile
 from cineeval.measure.timeline import Bytes, Timeline
 
@@ -21,7 +21,7 @@ NEARBY_S = 0.25
 _CHUNK_FRAMES = 128
 
 
-def find_glitches(timeline: Timeline) -> list[Fault]:
+def find_glitches(timeline: Timeline) -> list[DefectFrames]:
     frames = timeline.frames
     longest = min(max(2, timeline.frames_in(GLITCH_S)), MAX_GLITCH_FRAMES)
     areas = np.zeros((longest, len(timeline)), np.float32)
@@ -37,7 +37,7 @@ def find_glitches(timeline: Timeline) -> list[Fault]:
         areas[:, first:end] = np.maximum(_wrong_areas(luma, longest), _wrong_areas(coarse, longest))
     reach = max(3, timeline.frames_in(NEARBY_S))
     area = areas.max(axis=0)
-    faults = []
+    defects = []
     for start in np.flatnonzero((area >= GLITCH_AREA[0]) & (area > greatest_near(area, reach))).tolist():
         end = start + 1 + int(areas[:, start].argmax())
         nearby = np.r_[area[max(0, start - reach) : start], area[end : end + reach]]
@@ -45,8 +45,8 @@ def find_glitches(timeline: Timeline) -> list[Fault]:
         least = float(np.interp(usual, (0, BUSY_LEVELS), GLITCH_AREA))
         if area[start] > max(least, STANDS_OUT * nearby.max(initial=0)):
             is_major = bool(area[start] >= MAJOR_GLITCH * least and start > 1 and end + 1 < len(area))
-            faults.append(Fault("glitch", start, end, is_major, (start - 1, start, end)))
-    return faults
+            defects.append(DefectFrames("glitch", start, end, is_major, (start - 1, start, end)))
+    return defects
 
 
 def _wrong_areas(chunk: Bytes, longest: int) -> NDArray[np.float32]:

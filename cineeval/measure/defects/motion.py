@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from cineeval.measure.defects.fault import Fault
+from cineeval.measure.defects.frames import DefectFrames
 from cineeval.measure.defects.series import apart, greatest_before, greatest_near, quantile, runs
 from cineeval.measure.timeline import SHIFT_X, SHIFT_Y, Bytes, Floats, Timeline
 
@@ -29,14 +29,14 @@ MIN_JITTER_FPS = 15  # below this, a hand's sway also turns at every frame
 _MAX_FRAMES_CHECKED = 200
 
 
-def find_freezes(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
+def find_freezes(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[DefectFrames]:
     """Motion that stops dead. A picture that never moved, or that eased to rest, is not frozen."""
     frames = timeline.frames
     reach = max(1, timeline.frames_in(NEARBY_S))
     # A fade changes every pixel, yet is no motion.
     motion = frames.difference - abs(np.diff(frames.mean, prepend=frames.mean[0]))
     is_taken = np.zeros(len(timeline), np.bool_)
-    faults = []
+    defects = []
     for start, end, level in _holds(timeline, in_shot):
         least = max(STALL_RATIO * quantile(frames.difference[start + 1 : end], 0.75), 1.5 * level)
         # The steps on either side, nearest first, where the shot goes on that long.
@@ -56,8 +56,10 @@ def find_freezes(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
         ):
             is_taken[start:end] = True
             is_major = len(sides) == 2 or timeline.times_s[end] - timeline.times_s[start] >= MAJOR_STALL_S
-            faults.append(Fault("freeze", start, end, bool(is_major), (start - reach, start, end - 1, end)))
-    return faults
+            defects.append(
+                DefectFrames("freeze", start, end, bool(is_major), (start - reach, start, end - 1, end))
+            )
+    return defects
 
 
 def _holds(timeline: Timeline, in_shot: NDArray[np.bool_]) -> Iterator[tuple[int, int, float]]:
@@ -82,7 +84,7 @@ def _nothing_moves(luma: Bytes) -> bool:
     return quantile(apart(some[1:], some[:-1]).max(axis=(1, 2)), 0.25) <= 1
 
 
-def find_jumps(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
+def find_jumps(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[DefectFrames]:
     """One step far larger than those round it, which a change of light does not explain."""
     frames = timeline.frames
     reach = max(2, timeline.frames_in(NEARBY_S))
@@ -92,15 +94,17 @@ def find_jumps(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
         np.maximum(_prominence(change, reach, calmer_share), _prominence(residual, reach, calmer_share))
         for calmer_share in (CALMER_SHARE, 0)
     )
-    faults = []
+    defects = []
     for frame in np.flatnonzero((ratio > JUMP_RATIO[0]) & (change > JUMP_LEVELS[0])).tolist():
         if not in_shot[frame - 1 : frame + 2].all() or frame == len(timeline) - 1:
             continue  # the ragged edge of a cut
         if abs(frames.mean[frame] - frames.mean[frame - 1]) > LIGHT_SHARE * change[frame]:
             continue
         is_major = strict_ratio[frame] > JUMP_RATIO[1] and change[frame] > JUMP_LEVELS[1]
-        faults.append(Fault("jump", frame, frame, bool(is_major), (frame - 2, frame - 1, frame, frame + 1)))
-    return faults
+        defects.append(
+            DefectFrames("jump", frame, frame, bool(is_major), (frame - 2, frame - 1, frame, frame + 1))
+        )
+    return defects
 
 
 def _prominence(steps: Floats, reach: int, calmer_share: float) -> Floats:
@@ -110,7 +114,7 @@ def _prominence(steps: Floats, reach: int, calmer_share: float) -> Floats:
     return np.asarray(steps / (usual + STILL_LEVELS[1]), np.float32)
 
 
-def find_jitter(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
+def find_jitter(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[DefectFrames]:
     """The whole picture thrown back and forth from frame to frame, faster than a hand sways."""
     frames = timeline.frames
     # Repeated frames are skipped, or a step-printed pan would seem to stop and start.
@@ -125,7 +129,7 @@ def find_jitter(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
     drift = abs(velocity[:-2] + velocity[2:] + 2 * velocity[1:-1]) / 4
     turns = np.zeros(len(timeline), np.float32)
     turns[moved[1:-1]] = kick * (is_rigid & (kick > np.maximum(JITTER_KICK, drift)))
-    faults = []
+    defects = []
     for start, end in runs(turns > 0, max(1, timeline.frames_in(NEARBY_S))):
         kicks = turns[start:end]
         if np.count_nonzero(kicks) >= JITTER_TURNS:
@@ -135,5 +139,5 @@ def find_jitter(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Fault]:
             worst = start + int(turns[start:end].argmax())
             lasts_s = timeline.times_s[end] - timeline.times_s[start]
             is_major = lasts_s >= MAJOR_JITTER_S and timeline.fps >= MIN_JITTER_FPS
-            faults.append(Fault("jitter", start, end, bool(is_major), (worst - 1, worst, worst + 1)))
-    return faults
+            defects.append(DefectFrames("jitter", start, end, bool(is_major), (worst - 1, worst, worst + 1)))
+    return defects

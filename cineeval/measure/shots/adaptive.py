@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from cineeval.measure.shots.cutting import Join
+from cineeval.measure.shots.cutting import TransitionFrames
 from cineeval.measure.timeline import Timeline
 
 
-def adaptive_joins(timeline: Timeline) -> list[Join]:
+def adaptive_transitions(timeline: Timeline) -> list[TransitionFrames]:
     import cv2
     from scenedetect import AdaptiveDetector, FrameTimecode
 
@@ -16,4 +16,4 @@ def adaptive_joins(timeline: Timeline) -> list[Join]:
         blue, red = (cv2.resize(plane, luma.shape[::-1]) for plane in chroma)
         picture = cv2.cvtColor(np.dstack([luma, red, blue]), cv2.COLOR_YCrCb2BGR)
         cuts += detector.process_frame(FrameTimecode(frame, timeline.fps), picture)
-    return [Join(cut.frame_num, cut.frame_num, "cut") for cut in cuts]
+    return [TransitionFrames(cut.frame_num, cut.frame_num, "cut") for cut in cuts]

@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from cineeval.measure.shots.backdrop import swaps_subject
-from cineeval.measure.shots.cutting import Join
+from cineeval.measure.shots.cutting import TransitionFrames
 from cineeval.measure.shots.pictures import (
     CROSSING_S,
     SAME_EDGES_CORRELATION,
@@ -40,7 +40,7 @@ FLASH_LEVELS = 40
 BLOCK_FRAMES = 1000
 
 
-def find_cuts(timeline: Timeline, pictures: Pictures, in_fade: NDArray[np.bool_]) -> list[Join]:
+def find_cuts(timeline: Timeline, pictures: Pictures, in_fade: NDArray[np.bool_]) -> list[TransitionFrames]:
     frames = timeline.frames
     change = frames.residual + _colour_steps(frames)
     change[in_fade] = change[1:][in_fade[:-1]] = 0
@@ -120,7 +120,7 @@ def _straddling(frame: int, reach: int, frame_count: int) -> list[tuple[int, int
     return ahead + [(earlier, frame) for earlier in range(max(frame - 1 - reach, 0), frame - 1)]
 
 
-def _merge_bursts(frames: Frames, cuts: list[int], reach: int, pictures: Pictures) -> list[Join]:
+def _merge_bursts(frames: Frames, cuts: list[int], reach: int, pictures: Pictures) -> list[TransitionFrames]:
     """Breaks too close to hold a shot between them are one transition, or none if the tones come through."""
     bursts: list[list[int]] = []
     for frame in cuts:
@@ -128,12 +128,12 @@ def _merge_bursts(frames: Frames, cuts: list[int], reach: int, pictures: Picture
             bursts[-1].append(frame)
         else:
             bursts.append([frame])
-    joins = []
+    transitions = []
     for burst in bursts:
         steps = burst if len(burst) > 1 else burst + _far_ends_of_flash(frames, burst[0], reach)
         if len(steps) == 1 or pictures.tone_gap(min(steps) - 1, max(steps)) > SAME_TONES_GAP:
-            joins.append(Join(burst[0], burst[-1], "cut" if len(burst) == 1 else "other"))
-    return joins
+            transitions.append(TransitionFrames(burst[0], burst[-1], "cut" if len(burst) == 1 else "other"))
+    return transitions
 
 
 def _far_ends_of_flash(frames: Frames, frame: int, reach: int) -> list[int]:

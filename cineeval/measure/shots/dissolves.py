@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from cineeval.measure.shots.cutting import Join
+from cineeval.measure.shots.cutting import TransitionFrames
 from cineeval.measure.shots.pictures import (
     SAME_EDGES_CORRELATION,
     SAME_LIKENESS,
@@ -43,7 +43,9 @@ BLOCK_FRAMES = 320
 Doubles = NDArray[np.float64]
 
 
-def find_dissolves(timeline: Timeline, pictures: Pictures, first_frame: int, end_frame: int) -> list[Join]:
+def find_dissolves(
+    timeline: Timeline, pictures: Pictures, first_frame: int, end_frame: int
+) -> list[TransitionFrames]:
     """The dissolves in a run of frames that holds no cut or fade."""
     frames = timeline.frames
     windows = sorted(_likely_windows(timeline, first_frame, end_frame))
@@ -62,16 +64,28 @@ def find_dissolves(timeline: Timeline, pictures: Pictures, first_frame: int, end
         doubt += LIKENESS_WEIGHT * likeness
         if doubt < MAX_DOUBT:
             confirmed.append((quick_doubt, first, last))
-    joins: list[Join] = []
+    transitions: list[TransitionFrames] = []
     for _, first, last in sorted(confirmed):
-        if any(first <= join.end_frame and join.start_frame <= last for join in joins):
+        if any(
+            first <= transition.end_frame and transition.start_frame <= last for transition in transitions
+        ):
             continue
-        floor = max((join.end_frame for join in joins if join.end_frame <= first), default=first_frame)
-        ceiling = min((join.start_frame for join in joins if join.start_frame > last), default=end_frame)
+        floor = max(
+            (transition.end_frame for transition in transitions if transition.end_frame <= first),
+            default=first_frame,
+        )
+        ceiling = min(
+            (transition.start_frame for transition in transitions if transition.start_frame > last),
+            default=end_frame,
+        )
         first, last = _fit_extent(frames, first, last, floor, ceiling)
         # One blended frame is a cut that a change of frame rate has smeared.
-        joins.append(Join(first + 1, last, "dissolve") if last - first > 2 else Join(last, last, "cut"))
-    return joins
+        transitions.append(
+            TransitionFrames(first + 1, last, "dissolve")
+            if last - first > 2
+            else TransitionFrames(last, last, "cut")
+        )
+    return transitions
 
 
 def _likely_windows(timeline: Timeline, first_frame: int, end_frame: int) -> Iterator[tuple[float, int, int]]:

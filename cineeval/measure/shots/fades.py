@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from cineeval.measure.shots.cutting import Edge, Join
+from cineeval.measure.shots.cutting import EdgeFadeFrames, TransitionFrames
 from cineeval.measure.shots.pictures import CROSSING_S, SAME_TONES_GAP, UNRELATED_LIKENESS, Pictures
 from cineeval.measure.timeline import Frames, Indices, Timeline
 
@@ -31,8 +31,8 @@ UNEVEN_SHARE, HIDDEN_LEVELS = 0.3, 2
 
 @dataclass(frozen=True)
 class Fades:
-    joins: list[Join]
-    edges: list[Edge]
+    transitions: list[TransitionFrames]
+    edges: list[EdgeFadeFrames]
     covered: NDArray[np.bool_]  # frames that are blank or on a ramp, whether or not they are a boundary
 
 
@@ -44,8 +44,8 @@ class _Ramp:
 
 def find_fades(timeline: Timeline, pictures: Pictures) -> Fades:
     count = len(timeline)
-    joins: list[Join] = []
-    edges: list[Edge] = []
+    transitions: list[TransitionFrames] = []
+    edges: list[EdgeFadeFrames] = []
     covered = np.zeros(count, np.bool_)
     bottoms = _bottoms(timeline)
     for index, (first, end) in enumerate(bottoms):
@@ -60,13 +60,15 @@ def find_fades(timeline: Timeline, pictures: Pictures) -> Fades:
         covered[start:stop] = True
         if first == 0 or end == count:
             if up.is_fade:
-                edges.append(Edge(end - 1, stop, "fade_in"))
+                edges.append(EdgeFadeFrames(end - 1, stop, "fade_in"))
             if down.is_fade:
-                edges.append(Edge(start, first + 1, "fade_out"))
+                edges.append(EdgeFadeFrames(start, first + 1, "fade_out"))
         elif _is_boundary(timeline, pictures, start - 1, stop, down, up):
-            start = max(start, joins[-1].end_frame + 1) if joins else start
-            joins.append(Join(start, stop, "fade" if down.is_fade or up.is_fade else "other"))
-    return Fades(joins, edges, covered)
+            start = max(start, transitions[-1].end_frame + 1) if transitions else start
+            transitions.append(
+                TransitionFrames(start, stop, "fade" if down.is_fade or up.is_fade else "other")
+            )
+    return Fades(transitions, edges, covered)
 
 
 def _is_boundary(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cineeval.measure.analysis import TransitionType
-from cineeval.measure.shots.cutting import Join
+from cineeval.measure.shots.cutting import TransitionFrames
 from cineeval.measure.timeline import Frames
 
 # The method's: a boundary lies under the first, and a cut falls there from over the second.
@@ -16,9 +16,9 @@ NEAR_BLACK_LEVEL = 13
 RAMP_STEP_LEVELS, MIN_RAMP_FRAMES = 0.5, 5
 
 
-def histogram_joins(frames: Frames) -> list[Join]:
+def histogram_transitions(frames: Frames) -> list[TransitionFrames]:
     boundaries = np.flatnonzero(frames.correlation < BOUNDARY_CORRELATION).tolist()
-    return [Join(frame, frame, _type_at(frames, frame)) for frame in boundaries]
+    return [TransitionFrames(frame, frame, _type_at(frames, frame)) for frame in boundaries]
 
 
 def _type_at(frames: Frames, frame: int) -> TransitionType:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cineeval.measure.flow import FlowMeter
+from cineeval.measure.scan.flow import FlowMeter
 from cineeval.measure.timeline import Bytes, Floats, Frames
 from cineeval_kernels.difference import differences
 

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from cineeval.measure.shots.cutting import Join
+from cineeval.measure.shots.cutting import TransitionFrames
 from cineeval.measure.shots.pictures import CROSSING_S, SAME_LIKENESS, UNRELATED_LIKENESS, Pictures, halved
 from cineeval.measure.timeline import Bytes, Floats, Timeline
 
@@ -21,9 +21,11 @@ NOISE_LEVELS = 1
 BLOCK_FRAMES = 500
 
 
-def find_wipes(timeline: Timeline, pictures: Pictures, first_frame: int, end_frame: int) -> list[Join]:
+def find_wipes(
+    timeline: Timeline, pictures: Pictures, first_frame: int, end_frame: int
+) -> list[TransitionFrames]:
     """The wipes in a run of frames that holds no cut or fade."""
-    joins: list[Join] = []
+    transitions: list[TransitionFrames] = []
     is_tried = np.zeros(end_frame - first_frame, np.bool_)
     span = timeline.frames_in(CROSSING_S / 2)
     for _, first, last in sorted(_sweeps(timeline, first_frame, end_frame), reverse=True):
@@ -41,8 +43,8 @@ def find_wipes(timeline: Timeline, pictures: Pictures, first_frame: int, end_fra
             )
             and all(pictures.likeness(*pair) < SAME_LIKENESS for pair in ((first, last), (earlier, later)))
         ):
-            joins.append(Join(first + 1, last, "other"))
-    return joins
+            transitions.append(TransitionFrames(first + 1, last, "other"))
+    return transitions
 
 
 def _sweeps(timeline: Timeline, first_frame: int, end_frame: int) -> list[tuple[float, int, int]]:

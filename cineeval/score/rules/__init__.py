@@ -3,27 +3,26 @@
 from collections.abc import Callable, Iterable
 
 from cineeval.rubric.schema import RuleName
-from cineeval.score.alignment import Span
-from cineeval.score.comparison import Comparison, Placed
+from cineeval.score.placed import Placed
+from cineeval.score.plan.alignment import Span
 from cineeval.score.rules.camera import camera_checks
 from cineeval.score.rules.check import Check, RuleScore, mean_of
 from cineeval.score.rules.editing import pace_checks, shot_count_checks, transition_checks
 from cineeval.score.rules.look import color_checks, focus_checks, light_checks
 from cineeval.score.rules.steadiness import continuity_rule, stability_rule
+from cineeval.score.screening import Screening
 
 __all__ = ["RuleScore", "apply_rule"]
 
-_Rule = Callable[[Comparison, Span | None], RuleScore]
+_Rule = Callable[[Screening, Span | None], RuleScore]
 
 
-def _averaged(make_checks: Callable[[Comparison], Iterable[Check]]) -> _Rule:
-    def rule(comparison: Comparison, span: Span | None) -> RuleScore:
+def _averaged(make_checks: Callable[[Screening], Iterable[Check]]) -> _Rule:
+    def rule(screening: Screening, span: Span | None) -> RuleScore:
         # Made once for the video, however many segments ask.
-        if make_checks not in comparison.checks:
-            comparison.checks[make_checks] = Placed((check, check.span) for check in make_checks(comparison))
-        return mean_of(
-            comparison.within(comparison.checks[make_checks], span or comparison.whole), comparison
-        )
+        if make_checks not in screening.checks:
+            screening.checks[make_checks] = Placed((check, check.span) for check in make_checks(screening))
+        return mean_of(screening.within(screening.checks[make_checks], span or screening.whole), screening)
 
     return rule
 
@@ -41,6 +40,6 @@ RULES: dict[RuleName, _Rule] = {
 }
 
 
-def apply_rule(name: RuleName, comparison: Comparison, span: Span | None = None) -> RuleScore:
+def apply_rule(name: RuleName, screening: Screening, span: Span | None = None) -> RuleScore:
     """The rule's score for the whole video, or for the part in `span` (seconds)."""
-    return RULES[name](comparison, span)
+    return RULES[name](screening, span)

@@ -7,9 +7,9 @@ from fractions import Fraction
 from statistics import median_low
 from typing import Literal
 
-from cineeval.score.alignment import Span
-from cineeval.score.comparison import Comparison
+from cineeval.score.plan.alignment import Span
 from cineeval.score.result import Retake
+from cineeval.score.screening import Screening
 
 # The method's anchors, as marks for a single check.
 MET, NEAR, PARTLY, ABSENT, OPPOSITE = 5, 4, 3, 2, 1
@@ -40,35 +40,35 @@ class Check:
     scope: Literal["planned", "general", "missing"] = "planned"
 
 
-def mean_of(checks: Sequence[Check], comparison: Comparison) -> RuleScore:
+def mean_of(checks: Sequence[Check], screening: Screening) -> RuleScore:
     """The weighted mean of the marks."""
     marked = [(check.mark, check.weight) for check in checks if check.mark and check.weight]
     weight = sum(weight for _, weight in marked)
     score = Fraction(sum(mark * weight for mark, weight in marked), weight) if marked else None
-    return explain(score, checks, comparison)
+    return explain(score, checks, screening)
 
 
-def explain(score: Fraction | None, checks: Sequence[Check], comparison: Comparison) -> RuleScore:
+def explain(score: Fraction | None, checks: Sequence[Check], screening: Screening) -> RuleScore:
     """`score` with a reason, worst check first, and a retake for each miss."""
     if not checks:
-        return RuleScore(score, comparison.say("reason.nothing"))
-    told = sorted(_gather(checks, comparison), key=lambda check: check.mark or MET + 1)
-    sentences = [_sentence(check, comparison) for check in told[:_MAX_CHECKS_IN_REASON]]
+        return RuleScore(score, screening.words.say("reason.nothing"))
+    told = sorted(_gather(checks, screening), key=lambda check: check.mark or MET + 1)
+    sentences = [_sentence(check, screening) for check in told[:_MAX_CHECKS_IN_REASON]]
     if len(told) > len(sentences):
-        sentences.append(comparison.say("reason.more", count=len(told) - len(sentences)))
+        sentences.append(screening.words.say("reason.more", count=len(told) - len(sentences)))
     misses = [check for check in told if check.mark and check.mark < MET and check.scope != "missing"]
-    retakes = tuple(retake_for(check, comparison) for check in misses)
-    return RuleScore(score, comparison.say("join.sentence").join(sentences), retakes)
+    retakes = tuple(retake_for(check, screening) for check in misses)
+    return RuleScore(score, screening.words.say("join.sentence").join(sentences), retakes)
 
 
-def retake_for(check: Check, comparison: Comparison) -> Retake:
+def retake_for(check: Check, screening: Screening) -> Retake:
     """Severity goes with the mark; between equal marks, with how much of the video is affected."""
     start_s, end_s = check.span
-    share = (end_s - start_s) / (comparison.whole[1] or 1)
+    share = (end_s - start_s) / (screening.whole[1] or 1)
     severity = (MET - (check.mark or MET) + min(share, 1) * 0.9) / MET
     if start_s == end_s:
-        start_s, end_s = max(start_s - _LEAD_IN_S, 0), min(end_s + _LEAD_IN_S, comparison.whole[1])
-    numbers = check.numbers or comparison.numbers
+        start_s, end_s = max(start_s - _LEAD_IN_S, 0), min(end_s + _LEAD_IN_S, screening.whole[1])
+    numbers = check.numbers or screening.numbers
     return Retake(
         shot=numbers[0] if len(numbers) == 1 else None,
         start_time=start_s,
@@ -79,7 +79,7 @@ def retake_for(check: Check, comparison: Comparison) -> Retake:
     )
 
 
-def _gather(checks: Sequence[Check], comparison: Comparison) -> list[Check]:
+def _gather(checks: Sequence[Check], screening: Screening) -> list[Check]:
     """The same checks, with those that say one thing of many shots put together."""
     gathered = [check for check in checks if check.scope != "general"]
     alike: dict[tuple[str, bool | None], list[Check]] = defaultdict(list)
@@ -88,29 +88,31 @@ def _gather(checks: Sequence[Check], comparison: Comparison) -> list[Check]:
             alike[check.asked, None if check.mark is None else check.mark == MET].append(check)
     for (asked, met), group in alike.items():
         separate = met is False and (asked, True) in alike and len(group) <= _MAX_SEPARATE_RETAKES
-        gathered += group if separate or len(group) == 1 else [_as_one(group, comparison)]
+        gathered += group if separate or len(group) == 1 else [_as_one(group, screening)]
     return gathered
 
 
-def _as_one(group: Sequence[Check], comparison: Comparison) -> Check:
+def _as_one(group: Sequence[Check], screening: Screening) -> Check:
     numbers: dict[str, list[int]] = defaultdict(list)
     for check in group:
         numbers[check.found] += check.numbers
     commonest = sorted(numbers.items(), key=lambda each: -len(each[1]))
     if len(commonest) > _MAX_FINDINGS:
         rest = sorted(number for _, shots in commonest[_MAX_FINDINGS - 1 :] for number in shots)
-        commonest[_MAX_FINDINGS - 1 :] = [(comparison.say("where.other"), rest)]
-    found = comparison.say("join.clause").join(
-        comparison.say("where.found", found=found, where=comparison.name_shots(shots))
+        commonest[_MAX_FINDINGS - 1 :] = [(screening.words.say("where.other"), rest)]
+    found = screening.words.say("join.clause").join(
+        screening.words.say("where.found", found=found, where=screening.words.name_shots(shots))
         for found, shots in commonest
     )
     mark = median_low(check.mark or 0 for check in group) or None
     return replace(group[0], mark=mark, found=found, span=(group[0].span[0], group[-1].span[1]), numbers=())
 
 
-def _sentence(check: Check, comparison: Comparison) -> str:
+def _sentence(check: Check, screening: Screening) -> str:
     key = "reason.unmeasured" if check.mark is None else "reason.compared"
-    sentence = comparison.say(key, asked=check.asked, found=check.found)
-    if check.numbers and len(comparison.analysis.shots) > 1:
-        sentence = comparison.say("reason.in", where=comparison.name_shots(check.numbers), sentence=sentence)
+    sentence = screening.words.say(key, asked=check.asked, found=check.found)
+    if check.numbers and len(screening.analysis.shots) > 1:
+        sentence = screening.words.say(
+            "reason.in", where=screening.words.name_shots(check.numbers), sentence=sentence
+        )
     return sentence[0].upper() + sentence[1:]

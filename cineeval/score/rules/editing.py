@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from cineeval.brief.model import MANY_SHOTS
-from cineeval.measure.rhythm import FAST_UNDER_S, REGULAR_UP_TO_S, shot_count_score
-from cineeval.score.comparison import Comparison
+from cineeval.measure.features.rhythm import FAST_UNDER_S, REGULAR_UP_TO_S, shot_count_score
 from cineeval.score.rules.check import ABSENT, MET, NEAR, OPPOSITE, PARTLY, Check
+from cineeval.score.screening import Screening
 
 _PACE_ORDER = ("fast", "regular", "slow", "long_take")
 _MEAN_BANDS_S = {
@@ -18,37 +18,39 @@ _NEAR_PACE = 1.25  # a mean shot length within this factor of the band is a near
 _VARIATION_MARKS = ((0.35, NEAR), (0.2, PARTLY))
 
 
-def transition_checks(comparison: Comparison) -> Iterator[Check]:
+def transition_checks(screening: Screening) -> Iterator[Check]:
     """Each is right or wrong, so that the mean is the share of transitions that match."""
-    analysis, expect = comparison.analysis, comparison.brief.expect
-    if comparison.cuts_asked and not analysis.transitions:
-        yield _uncut(comparison)
+    analysis, expect = screening.analysis, screening.brief.expect
+    if screening.cuts_asked and not analysis.transitions:
+        yield _uncut(screening)
         return
     edges = [fade.type for fade in analysis.edge_fades]
     for edge in expect.edge_fades:
         number = 1 if edge == "fade_in" else len(analysis.shots)
-        asked = comparison.term("transition", edge)
-        found = asked if edge in edges else comparison.say(f"editing.no_{edge}")
-        yield Check(MET if edge in edges else OPPOSITE, asked, found, comparison.span_of([number]), [number])
+        asked = screening.words.term("transition", edge)
+        found = asked if edge in edges else screening.words.say(f"editing.no_{edge}")
+        yield Check(MET if edge in edges else OPPOSITE, asked, found, screening.span_of([number]), [number])
 
     own = {
         delivery.numbers[0]: delivery.planned[0].transition
-        for delivery in comparison.deliveries
+        for delivery in screening.deliveries
         if delivery.numbers and delivery.planned
     }
-    general = _general_joins(comparison)
+    general = _general_joins(screening)
     if general and set(general) <= set(expect.partial):
         # "A dissolve into the last shot" leaves the other transitions free.
-        yield from (_somewhere(comparison, kind) for kind in general)
+        yield from (_somewhere(screening, kind) for kind in general)
         general = []
     for number, transition in enumerate(analysis.transitions, 2):
         planned = own.get(number)
         if kinds := [planned] if planned else general:
-            asked = comparison.say("join.or").join(comparison.term("transition", kind) for kind in kinds)
+            asked = screening.words.say("join.or").join(
+                screening.words.term("transition", kind) for kind in kinds
+            )
             yield Check(
                 MET if transition.type in kinds else OPPOSITE,
-                comparison.say("editing.join", kind=asked),
-                comparison.term("transition", transition.type),
+                screening.words.say("editing.join", kind=asked),
+                screening.words.term("transition", transition.type),
                 (transition.start_time, transition.end_time),
                 [number],
                 scope="general" if set(kinds) <= set(general) else "planned",
@@ -58,40 +60,40 @@ def transition_checks(comparison: Comparison) -> Iterator[Check]:
     present = {transition.type for transition in analysis.transitions} | ({"fade"} if edges else set())
     for kind in general if present & set(general) else []:
         if kind not in present and not (kind == "fade" and expect.edge_fades):
-            asked = comparison.say("editing.some", kind=comparison.term("transition", kind))
-            yield Check(PARTLY, asked, comparison.say("editing.none"), comparison.whole, weight=0)
+            asked = screening.words.say("editing.some", kind=screening.words.term("transition", kind))
+            yield Check(PARTLY, asked, screening.words.say("editing.none"), screening.whole, weight=0)
 
 
-def _somewhere(comparison: Comparison, kind: str) -> Check:
-    name = comparison.term("transition", kind)
-    asked = comparison.say("editing.some", kind=name)
-    if any(transition.type == kind for transition in comparison.analysis.transitions):
-        return Check(MET, asked, name, comparison.whole)
-    return Check(OPPOSITE, asked, comparison.say("editing.none"), comparison.whole)
+def _somewhere(screening: Screening, kind: str) -> Check:
+    name = screening.words.term("transition", kind)
+    asked = screening.words.say("editing.some", kind=name)
+    if any(transition.type == kind for transition in screening.analysis.transitions):
+        return Check(MET, asked, name, screening.whole)
+    return Check(OPPOSITE, asked, screening.words.say("editing.none"), screening.whole)
 
 
-def _general_joins(comparison: Comparison) -> list[str]:
+def _general_joins(screening: Screening) -> list[str]:
     """The kinds asked for wherever the plan names none."""
-    brief = comparison.brief
+    brief = screening.brief
     planned = {shot.transition for shot in brief.plan}
     general = {each.value for each in brief.sources if each.field == "transitions" and each.shot is None}
-    kinds = [kind for kind in comparison.joins_asked if kind not in planned or kind in general]
+    kinds = [kind for kind in screening.transitions_asked if kind not in planned or kind in general]
     # Beside a plan's own transitions, the only fade asked of the whole may be the closing one.
     return [] if brief.expect.edge_fades and kinds == ["fade"] and any(planned) else kinds
 
 
-def pace_checks(comparison: Comparison) -> Iterator[Check]:
-    asked, rhythm = comparison.brief.expect.pace, comparison.analysis.rhythm
-    if comparison.cuts_asked and not comparison.analysis.transitions:
-        yield _uncut(comparison)
+def pace_checks(screening: Screening) -> Iterator[Check]:
+    asked, rhythm = screening.brief.expect.pace, screening.analysis.rhythm
+    if screening.cuts_asked and not screening.analysis.transitions:
+        yield _uncut(screening)
     elif asked:
-        pace = comparison.term("pace", rhythm.pace)
-        found = comparison.say("editing.pace", pace=pace, mean=f"{rhythm.mean:.1f}")
-        yield Check(_mark_pace(comparison, asked), comparison.term("pace", asked), found, comparison.whole)
+        pace = screening.words.term("pace", rhythm.pace)
+        found = screening.words.say("editing.pace", pace=pace, mean=f"{rhythm.mean:.1f}")
+        yield Check(_mark_pace(screening, asked), screening.words.term("pace", asked), found, screening.whole)
 
 
-def _mark_pace(comparison: Comparison, asked: str) -> int:
-    rhythm = comparison.analysis.rhythm
+def _mark_pace(screening: Screening, asked: str) -> int:
+    rhythm = screening.analysis.rhythm
     if rhythm.pace == asked:
         return MET
     if asked == "variable":
@@ -107,21 +109,21 @@ def _mark_pace(comparison: Comparison, asked: str) -> int:
     return PARTLY if abs(_PACE_ORDER.index(found) - _PACE_ORDER.index(asked)) == 1 else OPPOSITE
 
 
-def shot_count_checks(comparison: Comparison) -> Iterator[Check]:
-    if asked := comparison.brief.expect.shots:
-        count = len(comparison.analysis.shots)
+def shot_count_checks(screening: Screening) -> Iterator[Check]:
+    if asked := screening.brief.expect.shots:
+        count = len(screening.analysis.shots)
         mark = shot_count_score(max(asked[0] - count, count - asked[1], 0))
-        found = _name_count(comparison, count, count)
-        yield Check(mark, _name_count(comparison, *asked), found, comparison.whole)
+        found = _name_count(screening, count, count)
+        yield Check(mark, _name_count(screening, *asked), found, screening.whole)
 
 
-def _uncut(comparison: Comparison) -> Check:
+def _uncut(screening: Screening) -> Check:
     """Cuts were asked for and none was found. It is worded as the shot count is, being the same retake."""
-    count = comparison.brief.expect.shots
-    asked = _name_count(comparison, *count) if count else comparison.say("editing.cuts")
-    return Check(OPPOSITE, asked, _name_count(comparison, 1, 1), comparison.whole)
+    count = screening.brief.expect.shots
+    asked = _name_count(screening, *count) if count else screening.words.say("editing.cuts")
+    return Check(OPPOSITE, asked, _name_count(screening, 1, 1), screening.whole)
 
 
-def _name_count(comparison: Comparison, low: int, high: int) -> str:
+def _name_count(screening: Screening, low: int, high: int) -> str:
     key = "one" if high == 1 else "exactly" if low == high else "least" if high >= MANY_SHOTS else "range"
-    return comparison.say(f"count.{key}", low=low, high=high)
+    return screening.words.say(f"count.{key}", low=low, high=high)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from cineeval.measure.analysis import Shot
-from cineeval.score.alignment import Span
-from cineeval.score.comparison import Comparison, values_of
+from cineeval.score.plan.alignment import Span
 from cineeval.score.rules.check import ABSENT, MET, NEAR, OPPOSITE, PARTLY, Check
+from cineeval.score.screening import Screening, values_of
 
 # The method's classes.
 _RED_BLUE_BANDS = {"cool": (1e-3, 0.8), "neutral": (0.8, 1.3), "warm": (1.3, 1e3)}
@@ -20,40 +20,40 @@ _BRIGHTNESS_STEP = 0.05
 _Marker = Callable[[Shot, str], tuple[int | None, str]]
 
 
-def color_checks(comparison: Comparison) -> Iterator[Check]:
-    return _checks(comparison, "temperature", _mark_temperature)
+def color_checks(screening: Screening) -> Iterator[Check]:
+    return _checks(screening, "temperature", _mark_temperature)
 
 
-def light_checks(comparison: Comparison) -> Iterator[Check]:
-    yield from _checks(comparison, "key", _mark_key)
-    yield from color_checks(comparison)
+def light_checks(screening: Screening) -> Iterator[Check]:
+    yield from _checks(screening, "key", _mark_key)
+    yield from color_checks(screening)
 
 
-def focus_checks(comparison: Comparison) -> Iterator[Check]:
-    yield from _checks(comparison, "depth", _mark_depth)
-    for delivery in comparison.deliveries:
+def focus_checks(screening: Screening) -> Iterator[Check]:
+    yield from _checks(screening, "depth", _mark_depth)
+    for delivery in screening.deliveries:
         if delivery.numbers and any(planned.rack_focus for planned in delivery.planned):
-            yield _rack_check(comparison, delivery.numbers, delivery.span)
-    if comparison.unplanned("rack_focus"):
-        yield _rack_check(comparison, comparison.numbers, comparison.whole)
+            yield _rack_check(screening, delivery.numbers, delivery.span)
+    if screening.unplanned("rack_focus"):
+        yield _rack_check(screening, screening.numbers, screening.whole)
 
 
-def _checks(comparison: Comparison, field: str, marker: _Marker) -> Iterator[Check]:
+def _checks(screening: Screening, field: str, marker: _Marker) -> Iterator[Check]:
     """A shot answers to its own planned value, or else to the one asked of the whole video."""
     own = {
         number: [value for planned in delivery.planned for value in values_of(planned, field)]
-        for delivery in comparison.deliveries
+        for delivery in screening.deliveries
         for number in delivery.numbers
     }
-    expect = comparison.brief.expect
+    expect = screening.brief.expect
     general = [] if field in expect.partial else values_of(expect, field)
-    for number in comparison.numbers:
+    for number in screening.numbers:
         for asked in dict.fromkeys(own.get(number) or general):
-            check = _check(comparison, field, asked, marker, number)
+            check = _check(screening, field, asked, marker, number)
             yield replace(check, scope="general") if asked in general else check
     # Asked of some shots without saying which, as in "it turns warm at the end": the best one answers.
-    for asked in comparison.unplanned(field) if field in expect.partial else []:
-        checks = [_check(comparison, field, asked, marker, number) for number in comparison.numbers]
+    for asked in screening.unplanned(field) if field in expect.partial else []:
+        checks = [_check(screening, field, asked, marker, number) for number in screening.numbers]
         best = max(checks, key=lambda check: check.mark or PARTLY)
         if len(checks) == 1 and best.mark != MET:
             yield replace(best, mark=None)  # it may hold for part of the shot, which is measured whole
@@ -61,17 +61,17 @@ def _checks(comparison: Comparison, field: str, marker: _Marker) -> Iterator[Che
             yield best
 
 
-def _check(comparison: Comparison, field: str, asked: str, marker: _Marker, number: int) -> Check:
-    mark, value = marker(comparison.shot(number), asked)
-    asked, found = _name(comparison, field, asked), _name(comparison, field, value)
-    found = comparison.say("look.near", found=found, asked=asked) if mark == NEAR else found
-    span = comparison.span_of([number])
+def _check(screening: Screening, field: str, asked: str, marker: _Marker, number: int) -> Check:
+    mark, value = marker(screening.shot(number), asked)
+    asked, found = _name(screening, field, asked), _name(screening, field, value)
+    found = screening.words.say("look.near", found=found, asked=asked) if mark == NEAR else found
+    span = screening.span_of([number])
     return Check(mark, asked, found, span, [number], _weight(span))
 
 
-def _name(comparison: Comparison, field: str, value: str) -> str:
-    term = comparison.term(field, value)
-    return comparison.say("look.temperature", term=term) if field == "temperature" else term
+def _name(screening: Screening, field: str, value: str) -> str:
+    term = screening.words.term(field, value)
+    return screening.words.say("look.temperature", term=term) if field == "temperature" else term
 
 
 def _mark_temperature(shot: Shot, asked: str) -> tuple[int, str]:
@@ -102,14 +102,14 @@ def _mark_depth(shot: Shot, asked: str) -> tuple[int | None, str]:
     return MET if shot.focus.depth == asked else OPPOSITE, shot.focus.depth
 
 
-def _rack_check(comparison: Comparison, numbers: Sequence[int], span: Span) -> Check:
+def _rack_check(screening: Screening, numbers: Sequence[int], span: Span) -> Check:
     """Any of these shots may deliver it."""
-    asked, weight = comparison.say("look.rack"), _weight(span)
-    if hits := [number for number in numbers if comparison.shot(number).focus.rack]:
-        return Check(MET, asked, asked, comparison.span_of(hits), hits, weight)
-    legible = any(comparison.shot(number).focus.depth for number in numbers)
-    named = numbers if len(numbers) < len(comparison.numbers) else ()
-    return Check(ABSENT if legible else None, asked, comparison.say("look.no_rack"), span, named, weight)
+    asked, weight = screening.words.say("look.rack"), _weight(span)
+    if hits := [number for number in numbers if screening.shot(number).focus.rack]:
+        return Check(MET, asked, asked, screening.span_of(hits), hits, weight)
+    legible = any(screening.shot(number).focus.depth for number in numbers)
+    named = numbers if len(numbers) < len(screening.numbers) else ()
+    return Check(ABSENT if legible else None, asked, screening.words.say("look.no_rack"), span, named, weight)
 
 
 def _weight(span: Span) -> int:

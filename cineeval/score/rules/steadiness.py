@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 
+from cineeval.defect_types import DEFECT_TYPES
 from cineeval.measure.analysis import Defect, Severity
-from cineeval.score.alignment import Span
-from cineeval.score.comparison import SOUND_DEFECTS, Comparison
+from cineeval.score.plan.alignment import Span
 from cineeval.score.result import Retake
 from cineeval.score.rules.check import ABSENT, MET, NEAR, PARTLY, Check, RuleScore, explain, retake_for
+from cineeval.score.screening import Screening
 
 # The method's F7.
 _MIN_CORRELATION = 0.5
@@ -18,62 +19,60 @@ _MAX_EXPOSURE_GAP = 0.1
 _BURDEN = {"minor": Fraction(1, 3), "major": Fraction(3)}
 
 
-def continuity_rule(comparison: Comparison, span: Span | None) -> RuleScore:
-    joins = zip(comparison.analysis.color_continuity, comparison.analysis.transitions, strict=False)
+def continuity_rule(screening: Screening, span: Span | None) -> RuleScore:
+    joins = zip(screening.analysis.color_continuity, screening.analysis.transitions, strict=False)
     pairs = {
         number: pair
         for number, (pair, transition) in enumerate(joins, 2)
-        if span is None or comparison.touches((transition.time, transition.time), span)
+        if span is None or screening.touches((transition.time, transition.time), span)
     }
     if not pairs:
-        return RuleScore(None, comparison.say("continuity.one_shot"))
+        return RuleScore(None, screening.words.say("continuity.one_shot"))
     faults = []
     for number, pair in pairs.items():
         if pair.same_scene and pair.correlation < _MIN_CORRELATION:
             gap = pair.exposure_gap > _MAX_EXPOSURE_GAP
-            asked = comparison.say("continuity.asked", number=number - 1)
-            found = comparison.say("continuity.exposure" if gap else "continuity.color")
-            faults.append(
-                Check(PARTLY if gap else NEAR, asked, found, comparison.span_of([number]), [number])
-            )
+            asked = screening.words.say("continuity.asked", number=number - 1)
+            found = screening.words.say("continuity.exposure" if gap else "continuity.color")
+            faults.append(Check(PARTLY if gap else NEAR, asked, found, screening.span_of([number]), [number]))
     if not faults:
-        return RuleScore(Fraction(MET), comparison.say("continuity.clean", count=len(pairs)))
+        return RuleScore(Fraction(MET), screening.words.say("continuity.clean", count=len(pairs)))
     if len(faults) >= 3:
         score = ABSENT if 2 * len(faults) > len(pairs) else PARTLY
     else:
         score = PARTLY if any(fault.mark == PARTLY for fault in faults) else NEAR
-    return explain(Fraction(score), faults, comparison)
+    return explain(Fraction(score), faults, screening)
 
 
-def stability_rule(comparison: Comparison, span: Span | None) -> RuleScore:
+def stability_rule(screening: Screening, span: Span | None) -> RuleScore:
     def inside(place: Span) -> bool:
-        return span is None or comparison.touches(place, span)
+        return span is None or screening.touches(place, span)
 
     defects = [
         defect
-        for defect in comparison.faults
-        if defect.type not in SOUND_DEFECTS and inside((defect.start_time, defect.end_time))
+        for defect in screening.defects
+        if DEFECT_TYPES[defect.type].weight and inside((defect.start_time, defect.end_time))
     ]
-    cuts = [cut for cut in _unasked_cuts(comparison) if inside(cut.span)]
-    severities = [defect.severity for defect in defects]
-    severities += _cut_severities(cuts, comparison)
-    if not severities:
-        return RuleScore(Fraction(MET), comparison.say("stability.clean"))
-    score = 1 + Fraction(4) / (1 + sum(_BURDEN[severity] for severity in severities))
-    names = Counter([*map(comparison.name_defect, defects), *(cut.found for cut in cuts)])
-    faults = comparison.listed(f"{name} ×{count}" for name, count in names.items())
-    retakes = [defect_retake(defect, comparison) for defect in defects]
-    retakes += explain(None, cuts, comparison).retakes
-    return RuleScore(score, comparison.say("stability.faults", faults=faults), tuple(retakes))
+    cuts = [cut for cut in _unasked_cuts(screening) if inside(cut.span)]
+    burdens = [_BURDEN[defect.severity] * DEFECT_TYPES[defect.type].weight for defect in defects]
+    burdens += [_BURDEN[severity] for severity in _cut_severities(cuts, screening)]
+    if not burdens:
+        return RuleScore(Fraction(MET), screening.words.say("stability.clean"))
+    score = 1 + Fraction(4) / (1 + sum(burdens))
+    names = Counter([*map(screening.words.name_defect, defects), *(cut.found for cut in cuts)])
+    faults = screening.words.listed(f"{name} ×{count}" for name, count in names.items())
+    retakes = [defect_retake(defect, screening) for defect in defects]
+    retakes += explain(None, cuts, screening).retakes
+    return RuleScore(score, screening.words.say("stability.faults", faults=faults), tuple(retakes))
 
 
-def _unasked_cuts(comparison: Comparison) -> list[Check]:
+def _unasked_cuts(screening: Screening) -> list[Check]:
     """Major in what should be one take; minor where the brief does not speak of cuts."""
-    expect = comparison.brief.expect
+    expect = screening.brief.expect
     one_take = expect.shots[1] == 1 if expect.shots else expect.pace == "long_take"
-    if not one_take and (expect.shots or expect.pace or comparison.joins_asked):
+    if not one_take and (expect.shots or expect.pace or screening.transitions_asked):
         return []
-    asked, found = comparison.say("stability.unbroken"), comparison.say("stability.cut")
+    asked, found = screening.words.say("stability.unbroken"), screening.words.say("stability.cut")
     return [
         Check(
             ABSENT if one_take else NEAR,
@@ -83,27 +82,27 @@ def _unasked_cuts(comparison: Comparison) -> list[Check]:
             [number],
             scope="general",
         )
-        for number, join in enumerate(comparison.analysis.transitions, 2)
+        for number, join in enumerate(screening.analysis.transitions, 2)
         if one_take or join.type == "cut"
     ]
 
 
-def _cut_severities(cuts: Sequence[Check], comparison: Comparison) -> list[Severity]:
+def _cut_severities(cuts: Sequence[Check], screening: Screening) -> list[Severity]:
     """An advert changes scene as a matter of course, so all such cuts together are one minor fault."""
     if any(cut.mark == ABSENT for cut in cuts):
         return ["major"] * len(cuts)
-    pairs = comparison.analysis.color_continuity
+    pairs = screening.analysis.color_continuity
     within_scene = sum(pairs[cut.numbers[0] - 2].same_scene for cut in cuts)
     return ["minor"] * (within_scene + (len(cuts) > within_scene))
 
 
-def defect_retake(defect: Defect, comparison: Comparison) -> Retake:
+def defect_retake(defect: Defect, screening: Screening) -> Retake:
     middle_s = (defect.start_time + defect.end_time) / 2
     check = Check(
         ABSENT if defect.severity == "major" else NEAR,
-        comparison.say("defect.sound" if defect.type in SOUND_DEFECTS else "defect.picture"),
-        comparison.name_defect(defect),
+        screening.words.say("defect.sound" if DEFECT_TYPES[defect.type].is_audible else "defect.picture"),
+        screening.words.name_defect(defect),
         (defect.start_time, defect.end_time),
-        [comparison.number_at(middle_s)],
+        [screening.number_at(middle_s)],
     )
-    return retake_for(check, comparison).model_copy(update={"source": "defect"})
+    return retake_for(check, screening).model_copy(update={"source": "defect"})

@@ -1,0 +1,124 @@
+"""Taking items through their steps: workers measure the next ones while the judge scores the last."""
+
+import asyncio
+import pickle
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar, cast
+
+from cineeval.batch import steps
+from cineeval.batch.inputs.preflight import Item
+from cineeval.batch.results import ItemResult
+from cineeval.batch.rows import error_row
+from cineeval.batch.steps import ItemError, Work
+from cineeval.evaluation.ask import ask
+from cineeval.evaluation.prepared import Answers
+from cineeval.judge.client import Judge
+from cineeval.questions.question import Question
+from cineeval.workers.pool import Pool, Stopped
+from cineeval.workers.process import WorkerLost
+
+Result = TypeVar("Result")
+
+# One running and one waiting, so that no worker idles while its next job travels.
+JOBS_PER_WORKER = 2
+_RECHECK_S = 1.0  # a cluster may have grown
+_NO_QUESTION = Question("", "")
+
+
+class Flow:
+    """At most JOBS_PER_WORKER items a worker are under way, and one for each call that may be in flight."""
+
+    def __init__(self, work: Work, pool: Pool, judge: Judge | None = None) -> None:
+        self._work, self._pool, self._judge = work, pool, judge
+        self._under_way = self._measuring = 0
+        self._changed = asyncio.Event()
+
+    async def evaluate(self, items: Iterable[Item], save: Callable[[ItemResult], None]) -> None:
+        async def evaluate_one(item: Item) -> None:
+            result = await (self._judged(item, self._judge) if self._judge else self._measured(item))
+            save(error_row(item, result.message) if isinstance(result, ItemError) else result)
+
+        await self._each(items, evaluate_one)
+
+    async def preview(
+        self, items: Iterable[Item], count: Callable[[Item, list[Question] | ItemError], None]
+    ) -> None:
+        async def preview_one(item: Item) -> None:
+            count(item, await self._first_step(steps.questions, item))
+
+        await self._each(items, preview_one)
+
+    async def _each(self, items: Iterable[Item], handle: Callable[[Item], Awaitable[None]]) -> None:
+        async def handle_one(item: Item) -> None:
+            try:
+                await handle(item)
+            finally:
+                self._under_way -= 1
+                self._changed.set()
+
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                for item in items:
+                    await self._room()
+                    self._under_way += 1
+                    self._measuring += 1
+                    tasks.create_task(handle_one(item))
+        except ExceptionGroup as group:
+            raise group.exceptions[0] from None
+
+    async def _room(self) -> None:
+        # An item has only one call in flight while its gate is asked.
+        for_judge = self._judge.settings.concurrency if self._judge else 0
+        while True:
+            for_workers = JOBS_PER_WORKER * self._pool.size
+            if self._measuring < for_workers and self._under_way < for_workers + for_judge:
+                return
+            self._changed.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_RECHECK_S):
+                    await self._changed.wait()
+
+    async def _measured(self, item: Item) -> ItemResult | ItemError:
+        return await self._first_step(steps.measure_and_save, item)
+
+    async def _judged(self, item: Item, judge: Judge) -> ItemResult | ItemError:
+        if judge.stopped:  # measuring the rest would be for nothing
+            self._measuring -= 1
+            return ItemError(f"not tried, as the judge had stopped ({judge.stopped})")
+        prepared = await self._first_step(steps.measure, item)
+        if isinstance(prepared, ItemError):
+            return prepared
+        answers = _without_questions(await ask(prepared, judge))
+        prepared = replace(prepared, calls=[])
+        return await self._in_worker(steps.save, item, prepared, answers)
+
+    async def _first_step(self, step: Callable[..., Result], item: Item) -> Result | ItemError:
+        try:
+            return await self._in_worker(step, item)
+        finally:
+            self._measuring -= 1
+            self._changed.set()
+
+    async def _in_worker(self, step: Callable[..., Result], item: Item, *more: object) -> Result | ItemError:
+        job = pickle.dumps(partial(steps.guarded, step, self._work, item, *more), pickle.HIGHEST_PROTOCOL)
+        try:
+            result = pickle.loads(await self._pool.run(job))
+        except WorkerLost as error:
+            return ItemError(f"{item.video}: {error}")
+        except OSError as error:
+            raise Stopped(f"a worker cannot be started ({error.strerror}); try fewer --workers") from error
+        if isinstance(result, ItemError) and result.ends_run:
+            raise Stopped(result.message)
+        return cast(Result | ItemError, result)
+
+
+def _without_questions(answers: Answers) -> Answers:
+    """Their pictures and sound need not travel back to a worker."""
+    replies = {
+        subject: [(replace(call, question=_NO_QUESTION), reply) for call, reply in pairs]
+        for subject, pairs in answers.replies.items()
+    }
+    return replace(answers, replies=replies)

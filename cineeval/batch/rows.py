@@ -1,0 +1,66 @@
+"""An item's line of results.jsonl, from its report or its fault."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from cineeval.batch.inputs.preflight import Item
+from cineeval.batch.marks import prompt_key
+from cineeval.batch.results import MAX_PROMPT_CHARS, ItemResult
+from cineeval.files import printable
+from cineeval.score.result import Report
+
+
+def row_of(item: Item, report: Report, page: str) -> ItemResult:
+    dimensions = report.dimensions
+    return ItemResult(
+        **_inputs(item),
+        status=report.status,
+        overall_score=report.overall_score,
+        rule_score=report.rule_score,
+        passed=report.passed,
+        error=_why_incomplete(report) if report.status == "incomplete" else None,
+        gate_passed=report.gate.passed,
+        gate_failed_items=report.gate.failed_items,
+        dimensions=_known({key: each.score for key, each in dimensions.items()}),
+        rule_scores=_known({key: each.rule_score for key, each in dimensions.items()}),
+        llm_scores=_known({key: each.llm_score for key, each in dimensions.items()}),
+        not_applicable=[key for key, each in dimensions.items() if each.status == "not_applicable"],
+        roles=_known(report.roles),
+        layers=_known(report.layers),
+        report=page,
+        retakes=len(report.retakes),
+        warnings=[printable(warning) for warning in report.warnings],
+        usage=report.usage,
+    )
+
+
+def error_row(item: Item, error: str) -> ItemResult:
+    return ItemResult(**_inputs(item), status="error", error=printable(error))
+
+
+def labels(item: Item) -> dict[str, Any]:
+    """What may change in a manifest without the item being done again."""
+    return {"tags": list(item.tags), "category": item.category, "brief": item.brief and printable(item.brief)}
+
+
+def _inputs(item: Item) -> dict[str, Any]:
+    return {
+        **labels(item),
+        "id": item.id,
+        "video": printable(item.video),
+        "references": [printable(path) for path in item.references],
+        "prompt": item.prompt[:MAX_PROMPT_CHARS].encode(errors="replace").decode(),
+        "prompt_key": prompt_key(item.prompt),
+        "fingerprint": item.fingerprint,
+    }
+
+
+def _known(scores: Mapping[str, float | None]) -> dict[str, float]:
+    return {key: score for key, score in scores.items() if score is not None}
+
+
+def _why_incomplete(report: Report) -> str:
+    failed = {key: each.reason for key, each in report.dimensions.items() if each.status == "error"}
+    if failed:
+        return f"{', '.join(failed)}: {next(iter(failed.values()))}"
+    return report.warnings[-1] if report.warnings else "no overall score"

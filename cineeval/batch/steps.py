@@ -1,0 +1,114 @@
+"""What a worker does for one item. Nothing here raises: a fault comes back as a value."""
+
+import errno
+import hashlib
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from cineeval.batch.inputs.preflight import Item
+from cineeval.batch.results import RUN_FILE, ItemResult
+from cineeval.batch.rows import row_of
+from cineeval.brief.reader import load_brief, parse_brief
+from cineeval.errors import CineevalError
+from cineeval.evaluation.job import finish
+from cineeval.evaluation.prepare import method_of, prepare
+from cineeval.evaluation.prepared import Answers, Prepared
+from cineeval.evaluation.settings import Settings
+from cineeval.questions.question import Question
+from cineeval.rubric.schema import Rubric
+from cineeval.score.result import Method, Report
+from cineeval.workers.process import report_progress
+
+Result = TypeVar("Result")
+
+REPORTS_FOLDER = "reports"
+_MAX_NAME_CHARS = 60  # of up to four bytes each, within the usual limit of 255
+_RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+# The next item would meet these too.
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
+
+
+@dataclass(frozen=True)
+class Work:
+    """What all the items of a batch share. It holds no key and no address."""
+
+    rubric: Rubric
+    settings: Settings
+    method: Method
+    out: Path | None  # None in a dry run
+
+
+@dataclass(frozen=True)
+class ItemError:
+    message: str
+    ends_run: bool = False
+
+
+def guarded(step: Callable[..., Result], *arguments: object) -> Result | ItemError:
+    try:
+        return step(*arguments)
+    except Exception as error:  # a fault of ours on one strange file must not cost the night's other items
+        cause = error if isinstance(error, OSError) else error.__cause__
+        ends_run = isinstance(error, _WrongWorker) or getattr(cause, "errno", None) in _DISK_FAULTS
+        expected = isinstance(error, CineevalError)
+        return ItemError(str(error) if expected else f"{type(error).__name__}: {error}", ends_run)
+
+
+def measure_and_save(work: Work, item: Item) -> ItemResult:
+    """Without a judge, an item is one job."""
+    return save(work, item, measure(work, item), None)
+
+
+def measure(work: Work, item: Item) -> Prepared:
+    _check_worker(work)
+    brief = load_brief(Path(item.brief)) if item.brief else parse_brief(item.prompt)
+    category = item.category if work.rubric.categories else work.settings.category
+    settings = replace(work.settings, category=category, references=item.references)
+    dry_run = work.out is None
+    return prepare(
+        item.video,
+        brief,
+        work.rubric,
+        settings,
+        for_page=not dry_run,
+        dry_run=dry_run,
+        on_progress=report_progress,
+    )
+
+
+def questions(work: Work, item: Item) -> list[Question]:
+    return [call.question for call in measure(work, item).calls]
+
+
+def save(work: Work, item: Item, prepared: Prepared, answers: Answers | None) -> ItemResult:
+    _check_worker(work)
+    assert work.out is not None
+    folder = work.out / REPORTS_FOLDER / folder_name(item.id)
+    for draft in folder.glob(".*.tmp"):  # of a run that was killed
+        draft.unlink(missing_ok=True)
+    report: Report = finish(prepared, answers, folder)
+    return row_of(item, report, f"{REPORTS_FOLDER}/{folder.name}/report.html")
+
+
+def folder_name(item_id: str) -> str:
+    """The id itself where that is safe; never the same for two ids, even on a disk that ignores case."""
+    name = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFKC", item_id))[:_MAX_NAME_CHARS].lstrip("-")
+    if name.casefold() == item_id == name and not _RESERVED_ON_WINDOWS.fullmatch(name):
+        return name
+    return f"{name}~{hashlib.sha256(item_id.encode()).hexdigest()[:10]}"
+
+
+class _WrongWorker(CineevalError):
+    pass
+
+
+def _check_worker(work: Work) -> None:
+    """On a cluster, either fault would otherwise pass unseen."""
+    if method_of(work.rubric, work.settings) != work.method:
+        raise _WrongWorker("a worker has another version of cineeval; install the same one everywhere")
+    if work.out and not (work.out / RUN_FILE).exists():
+        raise _WrongWorker(f"{work.out}: a worker cannot see this folder; all need it at the same path")

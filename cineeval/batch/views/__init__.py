@@ -1,0 +1,1 @@
+"""Showing a batch: its page, sheet, summary and progress."""

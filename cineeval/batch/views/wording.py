@@ -1,0 +1,44 @@
+"""A batch in words, shared by its page and the terminal so that they say the same."""
+
+from collections.abc import Iterable
+
+from cineeval.batch.results import Run
+from cineeval.batch.summary import BatchSummary, Mean, Rate
+from cineeval.phrases import phrase
+from cineeval.report.wording import NO_SCORE, Phrasebook, score_text
+
+
+class BatchWording(Phrasebook):
+    def __init__(self, run: Run, summary: BatchSummary) -> None:
+        super().__init__("batch", run.lang, run.outline)
+        self._run, self._summary = run, summary
+
+    def listed(self, names: Iterable[str]) -> str:
+        return phrase("report.join.list", self._run.lang).join(names)
+
+    def interval(self, mean: Mean | None) -> str:
+        return "–".join(map(score_text, mean.ci)) if mean and mean.ci else NO_SCORE
+
+    def rate(self, rate: Rate | None) -> str:
+        return _percent(rate.rate) if rate else NO_SCORE
+
+    def rate_interval(self, rate: Rate) -> str:
+        return "–".join(map(_percent, rate.ci))
+
+    def facts(self) -> list[str]:
+        model = self._run.method.judge_model
+        judge = self("fact.judge", model=model) if model else self("fact.no_judge")
+        return [self("fact.items", count=self._summary.items), self._run.outline.title, judge]
+
+    def gaps(self) -> list[str]:
+        """Whatever is left out of the means."""
+        summary = self._summary
+        counts = {"failed": summary.failed, "unfinished": summary.unfinished, "unscored": summary.unscored}
+        return [
+            self(f"gap.{key}", count=count, total=summary.items) for key, count in counts.items() if count
+        ]
+
+
+def _percent(share: float) -> str:
+    """One failure in a thousand is not 0%."""
+    return f"{share:.0%}" if share in (0, 1) or 0.1 <= share <= 0.99 else f"{share:.1%}"

@@ -1,0 +1,60 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cineeval.cli.output import json_option, print_json, print_warnings
+from cineeval.files import write_atomically
+from cineeval.phrases import clock
+
+FORMAT = 1
+
+
+@click.command("audio")
+@click.argument("video", type=click.Path(path_type=Path))
+@click.option("--out", required=True, type=click.Path(path_type=Path), help="Folder for audio.wav.")
+@json_option
+def command(video: Path, out: Path, as_json: bool) -> None:
+    """Save the sound as 16 kHz mono WAV, and measure its loudness and silence.
+
+    The WAV starts at the first frame and lasts as long as the picture.
+
+    \b
+    Example:
+      cineeval audio clip.mp4 --out sound
+    """
+    from cineeval.measure.defects.audible import find_sound_defects
+    from cineeval.measure.sound import listen, measure_audio
+    from cineeval.media.audio import wav_bytes
+    from cineeval.media.source import probe
+
+    source = probe(video)
+    soundtrack = listen(source)
+    result: dict[str, Any] = {"format": FORMAT, "has_audio": source.has_audio, "warnings": source.warnings}
+    if soundtrack is None:
+        result |= {"wav": None, "rms": None, "silence_ratio": None, "silent": None, "defects": []}
+        lines = [f"{video} has no audio track, so nothing was saved."]
+    else:
+        wav = out / "audio.wav"
+        write_atomically(wav, wav_bytes(source))
+        audio, defects = measure_audio(soundtrack), find_sound_defects(soundtrack)
+        result |= {
+            "wav": str(wav),
+            "rms": audio.rms,
+            "silence_ratio": audio.silence_ratio,
+            "silent": audio.silent,
+            "defects": [asdict(defect) for defect in defects],
+        }
+        lines = [
+            f"Saved {wav}",
+            "The track is silent."
+            if audio.silent
+            else f"RMS {audio.rms:.3g}, {audio.silence_ratio:.0%} silence",
+            *(f"{clock(d.start_time)}-{clock(d.end_time)}  {d.type} ({d.severity})" for d in defects),
+        ]
+    print_warnings(source.warnings)
+    if as_json:
+        print_json(result)
+    else:
+        click.echo("\n".join(lines))

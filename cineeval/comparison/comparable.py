@@ -1,0 +1,79 @@
+"""Refusing two runs whose scores were not made in the same way."""
+
+from collections.abc import Iterator, Mapping
+from math import isclose
+
+from cineeval.batch.results import Batch, Run
+from cineeval.errors import InputError
+
+# The other fields of `Method`, as a user knows them. A field that is not here goes by its own name.
+_NAMES = {
+    "engine_version": "the measuring engine's version",
+    "gate": "the gate (--no-gate)",
+    "judge_model": "the judge model (--model)",
+    "audio_model": "the audio model (--audio-model)",
+    "prompt_version": "the judge's prompt version",
+    "prompt_lang": "the prompts' language (--lang)",
+    "max_frames": "the frame sampling (--max-frames)",
+    "frame_size": "the frame size (--frame-size)",
+    "repeats": "the repeats (--repeats)",
+}
+_OF_MEASURING = ("engine_version", "gate")
+
+
+def require_comparable(baseline: Batch, candidate: Batch) -> None:
+    differences = list(_method_differences(baseline.run, candidate.run))
+    if baseline.run.method.rubric_hash == candidate.run.method.rubric_hash:
+        differences += _weight_differences(baseline, candidate)
+    if differences:
+        raise InputError(
+            f"{baseline.folder} and {candidate.folder}: cannot be compared, since they differ in "
+            f"{'; '.join(differences)}. Run one of them again with the other's settings"
+        )
+
+
+def _method_differences(baseline: Run, candidate: Run) -> Iterator[str]:
+    one, other = dict(baseline.method), dict(candidate.method)
+    hashes = one.pop("rubric_hash"), other.pop("rubric_hash")
+    if baseline.rubric != candidate.rubric:
+        yield f"the rubric (--rubric): {baseline.rubric} against {candidate.rubric}"
+    elif hashes[0] != hashes[1]:
+        yield f"the text of the {baseline.rubric} rubric: hash {hashes[0][:12]} against {hashes[1][:12]}"
+    # Where only one run has a judge, all the judge's settings differ, and one line says it.
+    fields = list(one) if baseline.metric == candidate.metric else [*_OF_MEASURING, "judge_model"]
+    for field in fields:
+        if one[field] != other[field]:
+            yield f"{_NAMES.get(field, field)}: {_shown(one[field])} against {_shown(other[field])}"
+
+
+def _weight_differences(baseline: Batch, candidate: Batch) -> list[str]:
+    """Weights go by category, so an id that has changed its category may have changed them too."""
+    categories = {result.id: result.category or "" for result in baseline.results if not result.failed}
+    examples = {
+        (categories[result.id], result.category or ""): result.id
+        for result in reversed(candidate.results)
+        if result.id in categories and not result.failed
+    }
+    for (before, after), item in examples.items():
+        one, other = baseline.run.weights.get(before, {}), candidate.run.weights.get(after, {})
+        if not _in_proportion(one, other):
+            cause = "--weights, --custom-weights"
+            if before != after:
+                cause = f"{item!r} has the category {before or 'none'} against {after or 'none'}"
+            return [f"the weights ({cause}): {_listed(one, other)} against {_listed(other, one)}"]
+    return []
+
+
+def _in_proportion(one: Mapping[str, float], other: Mapping[str, float]) -> bool:
+    totals = sum(one.values()), sum(other.values())
+    return one.keys() == other.keys() and all(isclose(one[k] * totals[1], other[k] * totals[0]) for k in one)
+
+
+def _listed(weights: Mapping[str, float], others: Mapping[str, float]) -> str:
+    return ", ".join(f"{key} {value:g}" for key, value in weights.items() if value != others.get(key))
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return "none" if value is None else str(value)

@@ -1,0 +1,79 @@
+"""Matching two runs' items by id."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from cineeval.batch.results import Batch, ItemResult, Metric
+from cineeval.comparison.result import State, Unpaired
+from cineeval.errors import InputError
+
+_IDS_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class ItemPair:
+    baseline: ItemResult
+    candidate: ItemResult
+    cluster: str  # the same for all the seeds of one prompt
+
+
+@dataclass(frozen=True)
+class Pairing:
+    shared: list[ItemPair]  # every id that is in both runs, in order of id
+    scored: list[ItemPair]  # those with a score on both sides
+    unpaired: list[Unpaired]  # every other id
+    resampled: Literal["prompts", "videos"]
+
+
+def pair_up(baseline: Batch, candidate: Batch) -> Pairing:
+    metric = baseline.run.metric
+    before, after = ({result.id: result for result in batch.results} for batch in (baseline, candidate))
+    shared = sorted(before.keys() & after.keys())
+    if not shared:
+        raise InputError(
+            f"{baseline.folder} and {candidate.folder}: have no id in common, and items are paired by id "
+            f"({_some_ids(baseline)} against {_some_ids(candidate)})"
+        )
+    unpaired = {}
+    for item in sorted(before.keys() | after.keys()):
+        sides = before.get(item), after.get(item)
+        one, other = (_state(side, metric) for side in sides)
+        if (one, other) != ("scored", "scored"):
+            error = next((side.error for side in reversed(sides) if side and side.error), None)
+            unpaired[item] = Unpaired(id=item, baseline=one, candidate=other, error=error)
+    scored = [item for item in shared if item not in unpaired]
+    if not scored:
+        cause = next((f"such as {item!r}: {e}" for item in shared if (e := unpaired[item].error)), None)
+        raise InputError(
+            f"{baseline.folder} and {candidate.folder}: no id has a score in both "
+            f"({cause or 'the briefs ask for nothing that can be measured; run both with --model'})"
+        )
+
+    def prompts(results: dict[str, ItemResult]) -> int:
+        return len({results[item].prompt_key or item for item in scored})
+
+    # Where one run's prompts were reworded for each seed, the other's still show which belong together.
+    fewer = min(before, after, key=prompts)
+    by_prompt = prompts(fewer) > 1
+    pairs = [
+        ItemPair(before[item], after[item], (by_prompt and fewer[item].prompt_key) or item) for item in shared
+    ]
+    return Pairing(
+        shared=pairs,
+        scored=[pair for pair in pairs if pair.baseline.id not in unpaired],
+        unpaired=list(unpaired.values()),
+        resampled="prompts" if by_prompt else "videos",
+    )
+
+
+def _state(result: ItemResult | None, metric: Metric) -> State:
+    if result is None:
+        return "missing"
+    if result.failed:
+        return "error" if result.status == "error" else "incomplete"
+    return "no_score" if result.score(metric) is None else "scored"
+
+
+def _some_ids(batch: Batch) -> str:
+    ids = [repr(result.id) for result in batch.results[:_IDS_SHOWN]]
+    return ", ".join(ids + ["…"] * (len(batch.results) > _IDS_SHOWN)) or "no results"

@@ -1,0 +1,125 @@
+"""Naming what went wrong with a call. Providers agree on few codes, so their words are read too."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from cineeval.questions.question import Cause, Failure
+
+_MESSAGE_CHARACTERS_READ = 2000
+_MESSAGE_CHARACTERS_SHOWN = 300
+
+# The first row that has the status, and words that are found in the error, names the cause.
+_CAUSES: list[tuple[Cause, tuple[int, ...], str]] = [
+    ("bad_key", (401,), ""),
+    ("no_credit", (402,), ""),
+    ("too_large", (413,), ""),
+    ("too_large", (429,), r"request too large"),  # more than a whole minute's tokens: waiting cannot help
+    ("throttled", (429,), ""),
+    ("no_credit", (400, 403), r"arrearage|billing|(balance|credit).{0,20}(low|insufficient)|余额不足|欠费"),
+    ("no_credit", (400, 403), r"insufficient.(balance|credit|quota|user.quota)|FreeTierOnly"),
+    ("bad_key", (400, 403), r"api.?key|unauthori[sz]ed|authenticat"),
+    ("refused", (400, 403, 422, 451), r"content.?(filter|policy|management)|safety|moderation|flagged"),
+    ("refused", (400, 403, 422, 451), r"inappropriate|data.?inspection|prohibited|敏感"),
+    ("no_audio", (400, 404, 422, 500), r"audio( input)?s? (is |are )?not supported|support (input )?audio\b"),
+    ("no_audio", (400,), r"either text or image_url|at most 0 audio"),
+    ("rejected", (404, 500, 501), r"not support|unsupported|support image"),
+    ("unknown_model", (404, 405), ""),
+    (
+        "unknown_model",
+        (400, 403, 422),
+        r"model.not.(found|exist)|(unknown|invalid|no such|not a valid) model",
+    ),
+    ("unknown_model", (400, 403, 422), r"model \S+ (does not exist|(is |was )?not found)|模型不存在"),
+    ("too_large", (400, 422, 500), r"context.(length|size|window)|maximum model length|input length"),
+    (
+        "too_large",
+        (400, 422),
+        r"too long|(request|payload|body).{0,20}(too large|size)|max bytes|token count",
+    ),
+    ("too_large", (400, 422), r"image.{0,40}(dimensions|pixels|resolution|file size|\d ?MB\b)"),
+    ("refused", (403, 451), ""),
+    ("server_error", (408, 409, *range(500, 600)), ""),
+]
+
+_ADVICE: dict[Cause, str] = {
+    "unknown_model": "Check the model's name, and that the base URL ends as its provider says (often /v1).",
+    "unreachable": "Check the base URL, and that the server is running.",
+    "timeout": "Raise --deadline, or lower --concurrency.",
+    "throttled": "Lower --concurrency or raise --retry-for, and check the account's credit.",
+    "too_large": "Lower --frame-size, or give the model a longer context.",
+    "cut_off": "Raise --max-reply-tokens.",
+    "no_audio": "Name an --audio-model that hears.",
+}
+
+
+class CallError(Exception):
+    """One call went wrong. It stays inside this package: callers get a `Failure`."""
+
+    def __init__(
+        self, cause: Cause, message: str, *, status: int | None = None, retry_after: float | None = None
+    ) -> None:
+        super().__init__(message)
+        self.cause: Cause = cause
+        self.message = message[:_MESSAGE_CHARACTERS_READ]
+        self.status = status
+        self.retry_after = retry_after
+
+    def mentions(self, pattern: str) -> bool:
+        return re.search(pattern, self.message, re.IGNORECASE) is not None
+
+
+def http_error(status: int, body: object, headers: Mapping[str, str]) -> CallError:
+    """The fault behind an error status, or behind an error in the body of a 200."""
+    error = body[0] if isinstance(body, list) and body else body  # Gemini wraps it in a list
+    if isinstance(error, dict) and error.get("error"):
+        error = error["error"]
+    code = error.get("code") if isinstance(error, dict) else None
+    if status == 200:
+        status = int(str(code)) if re.fullmatch(r"[45]\d\d", str(code)) else 502
+    fault = CallError("rejected", _words(error), status=status, retry_after=_retry_after(headers))
+    causes = (cause for cause, statuses, words in _CAUSES if status in statuses and fault.mentions(words))
+    fault.cause = next(causes, "rejected")
+    return fault
+
+
+def failure(fault: CallError, source: str, key: str | None) -> Failure:
+    """A fault in words for the user: one line, with no key in it."""
+    said = re.sub(r"\bsk-[\w*.-]{4,}", "[key]", without_key(fault.message, key, shortest=4))
+    said = " ".join("".join(letter if letter.isprintable() else " " for letter in said).split())
+    status = f"HTTP {fault.status}: " if fault.status else ""
+    detail = f"{source}: {status}{said[:_MESSAGE_CHARACTERS_SHOWN].rstrip('.')}."
+    return Failure(fault.cause, f"{detail} {_ADVICE.get(fault.cause, '')}".rstrip())
+
+
+def without_key(text: str, key: str | None, *, shortest: int) -> str:
+    """Keys under `shortest` characters stay: they are placeholders such as "none", which occur in prose."""
+    return text.replace(key, "[key]") if key and len(key) >= shortest else text
+
+
+def _words(error: object) -> str:
+    if isinstance(error, dict) and "detail" in error and "message" not in error:
+        error = error["detail"]
+    if isinstance(error, list):  # FastAPI's findings, each of which also quotes the whole request
+        return "; ".join(f"{each.get('loc')}: {each.get('msg')}" for each in error if isinstance(each, dict))
+    if isinstance(error, dict) and error.get("message"):
+        metadata = error.get("metadata")  # where OpenRouter passes on its provider's own words
+        raw = metadata.get("raw") if isinstance(metadata, dict) else None
+        extras = [extra for extra in (error.get("code"), error.get("param"), raw) if isinstance(extra, str)]
+        return str(error["message"]) + (f" ({', '.join(extras)})" if extras else "")
+    if isinstance(error, str) and error.lstrip().startswith("<"):
+        title = re.search(r"<title>([^<]{1,200})", error, re.IGNORECASE)
+        return f"a web page, {title[1]!r}" if title else "a web page"
+    return (error if isinstance(error, str) else json.dumps(error, ensure_ascii=False)) or "no message"
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    for name, unit_seconds in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+        with suppress(KeyError, ValueError):
+            return max(0.0, float(headers[name]) * unit_seconds)
+    with suppress(KeyError, ValueError, TypeError):
+        return max(0.0, (parsedate_to_datetime(headers["retry-after"]) - datetime.now(UTC)).total_seconds())
+    return None

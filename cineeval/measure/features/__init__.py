@@ -1,0 +1,1 @@
+"""What each shot is like: its camera, light, colour, focus and composition."""

@@ -1,0 +1,91 @@
+"""The stage after the scan: from the timeline and the soundtrack to an Analysis."""
+
+import numpy as np
+
+from cineeval.measure.analysis import Analysis, Curves, Detector, Video
+from cineeval.measure.defects.audible import find_sound_defects
+from cineeval.measure.defects.picture import find_picture_defects
+from cineeval.measure.features.describe import describe_shots, describe_transitions
+from cineeval.measure.features.rhythm import count_shots, rhythm_of
+from cineeval.measure.scan.one_pass import Scan
+from cineeval.measure.shots.detect import find_cutting, given_cutting
+from cineeval.measure.sound import Soundtrack, loudness_curve, measure_audio
+from cineeval.measure.sync import find_sync_offset
+from cineeval.media.source import Source
+from cineeval_kernels import light
+
+# About as many as a page is wide enough to show.
+CURVE_POINTS = 400
+# Enlarged from less than this, a picture is blocks whose edges never move, and a slow move reads as static.
+MIN_SIDE_PX = 64
+
+
+def interpret(
+    source: Source,
+    scan: Scan,
+    soundtrack: Soundtrack | None,
+    detector: Detector,
+    shot_starts: list[int] | None,
+    expect_shots: int | None,
+) -> Analysis:
+    timeline = scan.timeline
+    cutting = (
+        find_cutting(timeline, detector) if shot_starts is None else given_cutting(timeline, shot_starts)
+    )
+    shots, overall, continuity = describe_shots(timeline, cutting)
+    transitions, edge_fades = describe_transitions(timeline, cutting)
+    defects = find_picture_defects(timeline, cutting) + (find_sound_defects(soundtrack) if soundtrack else [])
+    return Analysis(
+        detector=detector if shot_starts is None else "given",
+        video=_video(source, scan),
+        shots=shots,
+        transitions=transitions,
+        edge_fades=edge_fades,
+        rhythm=rhythm_of([shot.duration for shot in shots]),
+        overall=overall,
+        color_continuity=continuity,
+        defects=sorted(defects, key=lambda defect: defect.start_time),
+        audio=measure_audio(soundtrack, find_sync_offset(soundtrack, timeline)) if soundtrack else None,
+        curves=_curves(scan, soundtrack),
+        d4_shot_count=None if expect_shots is None else count_shots(expect_shots, len(shots)),
+        warnings=_warnings(source, scan),
+    )
+
+
+def _video(source: Source, scan: Scan) -> Video:
+    across, down = (round(bar, 4) for bar in (scan.bars[::-1] if source.orientation.swap else scan.bars))
+    return Video(
+        width=source.width,
+        height=source.height,
+        frames=len(scan.timeline),
+        duration=scan.timeline.time_s(len(scan.timeline)),
+        fps=round(scan.timeline.fps, 3),
+        has_audio=source.has_audio,
+        picture_area=(across, down, round(1 - across, 4), round(1 - down, 4)),
+    )
+
+
+def _curves(scan: Scan, soundtrack: Soundtrack | None) -> Curves:
+    timeline = scan.timeline
+    points = min(CURVE_POINTS, len(timeline))
+    times_s = (np.arange(points) + 0.5) * timeline.times_s[-1] / points
+    latest_look = np.searchsorted(timeline.times_s[timeline.looks.frame], times_s, side="right") - 1
+    brightness = timeline.looks.light[latest_look, light.VALUE].astype(float) / 255
+    return Curves(brightness.round(3).tolist(), loudness_curve(soundtrack, points) if soundtrack else [])
+
+
+def _warnings(source: Source, scan: Scan) -> list[str]:
+    timeline = scan.timeline
+    warnings = []
+    if max(source.width, source.height) < MIN_SIDE_PX:
+        warnings.append(
+            f"The picture is only {source.width}x{source.height}: too small for camera moves and focus "
+            "to be measured reliably."
+        )
+    lost = max(len(source.times_s) - len(timeline), 0)
+    if scan.bad_packets or lost:
+        warnings.append(
+            f"The file is damaged: {max(scan.bad_packets, lost)} of its frames could not be decoded cleanly. "
+            "The results cover what could be read."
+        )
+    return warnings + source.warnings

@@ -1,0 +1,1 @@
+"""The one decoding pass, which turns a video into a timeline."""

@@ -1,0 +1,1 @@
+"""Working with people who rate videos."""

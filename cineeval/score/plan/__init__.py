@@ -1,0 +1,1 @@
+"""A brief's shot plan against the shots that were found."""

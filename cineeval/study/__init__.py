@@ -1,1 +1,0 @@
-"""Work over many videos or raters."""

@@ -1,0 +1,142 @@
+import numpy as np
+import pytest
+
+from bench.accuracy import camera as accuracy
+from bench.accuracy.one_shot import scan_whole
+from bench.clips import Subject, camera_path, film, scene, write_clip
+from cineeval.measure.analysis import Camera
+from cineeval.measure.features.camera import UNKNOWN, camera_of, overall_camera
+from cineeval.measure.features.consensus import fit_consensus
+
+STILL = scene(3, (400, 225))
+SIZE = (192, 108)
+
+
+@pytest.fixture
+def scanned(tmp_path):
+    return lambda frames, fps=12, **options: scan_whole(
+        write_clip(tmp_path / "a.mp4", frames, fps, **options)
+    )
+
+
+@pytest.fixture
+def filmed(scanned):
+    return lambda path, fps=12, size=SIZE, **look: camera_of(*scanned(film(STILL, path, size, **look), fps))
+
+
+@pytest.mark.parametrize(
+    ("moves", "totals"),
+    [
+        (["static"], {}),
+        (["left"], {"right": -0.1}),
+        (["right"], {"right": 0.1}),
+        (["up"], {"down": -0.1}),
+        (["down"], {"down": 0.1}),
+        (["in"], {"zoom": 1.2}),
+        (["out"], {"zoom": 0.8}),
+        (["roll"], {"roll_degrees": -12}),
+        (["right", "in"], {"right": 0.12, "zoom": 1.25}),
+        (["in", "right"], {"right": 0.05, "zoom": 1.4}),
+        (["handheld"], {"shake": 0.005, "fps": 12}),
+        (["right", "handheld"], {"right": 0.2, "shake": 0.005, "fps": 12}),
+    ],
+)
+def test_moves_are_named_strongest_first(filmed, moves, totals):
+    camera = filmed(camera_path(24, **totals))
+    assert (camera.move, camera.moves) == (moves[0], moves)
+
+
+@pytest.mark.parametrize(
+    "look",
+    [
+        {"subject": Subject(0.25, right=0.3)},
+        {"gain": 0.15, "noise": 2},
+        {"parallax": 2.5},
+        {"size": SIZE[::-1]},
+        {"fps": 8},
+    ],
+    ids=["large subject", "dark", "parallax", "portrait", "8 fps"],
+)
+def test_a_pan_holds_in_hard_conditions(filmed, look):
+    assert filmed(camera_path(18, right=0.12), **look).moves == ["right"]
+
+
+def test_a_large_subject_does_not_move_a_static_camera(filmed):
+    camera = filmed(camera_path(18), subject=Subject(0.25, right=0.3))
+    assert (camera.moves, camera.speed_class) == (["static"], "static")
+
+
+def test_a_slow_push_in_is_not_static(filmed):
+    camera = filmed(camera_path(48, zoom=1.1))
+    assert (camera.moves, camera.speed_class) == (["in"], "very_slow")
+    assert camera.speed < 0.001
+
+
+def test_an_imperceptible_drift_never_adds_up_to_a_move(filmed):
+    assert filmed(camera_path(60, right=0.02), fps=1).moves == ["static"]
+
+
+@pytest.mark.parametrize(
+    ("fps", "speed", "speed_class"),
+    [
+        (8, 0.01, "slow"),
+        (60, 0.01, "slow"),
+        (24, 0.002, "very_slow"),
+        (24, 0.03, "medium"),
+        (30, 0.06, "fast"),
+    ],
+)
+def test_speed_is_per_24th_of_a_second_at_any_rate(filmed, fps, speed, speed_class):
+    camera = filmed(camera_path(fps + 1, right=24 * speed), fps)
+    assert camera.speed == pytest.approx(speed, rel=0.1)
+    assert (camera.moves, camera.speed_class, camera.continuity) == (["right"], speed_class, 1)
+
+
+def test_repeated_frames_are_no_shake(filmed):
+    assert filmed(camera_path(48, right=0.3)[np.arange(48) // 3 * 3], 24).moves == ["right"]
+
+
+def test_a_pan_and_its_return_both_count(filmed):
+    there = camera_path(13, right=0.2)
+    camera = filmed(np.vstack([there, there[-2:2:-1]]))
+    assert camera.moves == ["right", "left"]
+    assert camera.continuity == pytest.approx(1 - 1 / 11, abs=0.01)
+
+
+def test_nothing_is_measured_across_a_cut(scanned):
+    pan, locked = film(STILL, camera_path(13, right=0.3), SIZE), film(scene(4, SIZE), camera_path(7), SIZE)
+    timeline, _, end = scanned([*pan, *locked])
+    assert camera_of(timeline, 0, 13).moves == ["right"]
+    assert camera_of(timeline, 13, end).speed < 1e-4
+    assert camera_of(timeline, 3, 5).move == "right"
+    assert camera_of(timeline, 3, 4) == UNKNOWN
+
+
+def test_a_blank_or_chaotic_picture_is_unknown(scanned):
+    assert camera_of(*scanned([np.full((108, 192), 90, np.uint8)] * 12)) == UNKNOWN
+    assert camera_of(*scanned(scene(seed, SIZE, sky=0) for seed in range(12))) == UNKNOWN
+
+
+def test_consensus_is_least_squares_on_the_majority_alone():
+    places = np.random.default_rng(0).uniform(-0.3, 0.3, (2, 200)).astype(np.float32)
+    truth = np.array([[0.01, 0.02, -0.01], [-0.005, 0.01, 0.02]], np.float32)
+    flow = truth[:, :1] + truth[:, 1:] @ places
+    flow[:, :80] = [[-0.03], [0.01]]
+    motions, support = fit_consensus(places, flow[None], np.ones((1, 200), np.float32))
+    np.testing.assert_allclose(motions[0], truth, atol=5e-4)
+    assert support[0] == pytest.approx(120, abs=2)
+
+
+def test_the_whole_video_is_weighted_by_time():
+    pan, push = (
+        Camera("left", ["left", "up"], 0.01, "slow", 1.0),
+        Camera("in", ["in"], 0.002, "very_slow", 0.5),
+    )
+    whole = overall_camera([pan, push, UNKNOWN, push], [2, 1.5, 60, 1.5])
+    assert whole == Camera("in", ["in", "left", "up"], 0.0052, "slow", 0.7)
+    assert overall_camera([UNKNOWN], [1]) == UNKNOWN
+
+
+def test_real_clips(shared):
+    right, total = accuracy.real(shared / "footage")["real clips"]
+    assert right >= 0.9 * total
