@@ -5,6 +5,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 FORMAT = 1
+# Raised whenever the same text would be read differently.
+READER_VERSION = 2
 MANY_SHOTS = 9999  # the top of an open range: "at least 5 shots" is (5, MANY_SHOTS)
 
 Module = Literal["scene", "characters", "narrative", "camera", "editing", "sound", "mood"]
@@ -26,6 +28,7 @@ class ShotRequest(BaseModel):
     key: Literal["high", "low"] | None = None
     depth: Literal["shallow", "deep"] | None = None
     rack_focus: bool = False
+    sequence: list[AskedMove] = []  # moves asked one after another in one shot: "holds, then pushes in"
 
 
 class Expectations(ShotRequest):
@@ -37,6 +40,10 @@ class Expectations(ShotRequest):
     fades_between: bool = False  # beside those, it also means fades between shots
     pace: Literal["fast", "regular", "slow", "long_take", "variable"] | None = None
     duration: float | None = None  # seconds
+    aspect: tuple[float, float] | None = None  # width over height, lowest and highest: "portrait" is a range
+    motion: bool = False  # something, or the camera, is asked to move
+    # The fields that the brief only suggests, as a loose "cut to" does a count. Missing one is a remark.
+    suggested: list[str] = []
     silent: bool = False
     sound: bool = False  # some sound is asked for
     no_characters: bool = False

@@ -14,7 +14,7 @@ from cineeval.files import read_text, require_format
 
 FORMAT = 1
 # Raised whenever a measurement changes, since results from different versions are not comparable.
-ENGINE_VERSION = 1
+ENGINE_VERSION = 2
 # Ten thousand shots take about 20 MB.
 MAX_FILE_BYTES = 256 * 2**20
 
@@ -36,6 +36,18 @@ class Video:
     has_audio: bool
     # Left, top, right and bottom of the picture inside any black bars, as shares of the frame.
     picture_area: tuple[float, float, float, float] = (0.0, 0.0, 1.0, 1.0)
+    missing: float = 0.0  # seconds that the file should hold, and that damage has taken
+
+
+@dataclass(frozen=True)
+class CameraSpan:
+    """A stretch of a shot in which the camera does one thing."""
+
+    start_time: float
+    end_time: float
+    move: Move
+    moves: list[Move]  # strongest first
+    speed_class: SpeedClass | None
 
 
 @dataclass(frozen=True)
@@ -45,6 +57,7 @@ class Camera:
     speed: float | None  # diagonals per 1/24 s
     speed_class: SpeedClass | None
     continuity: float | None
+    spans: list[CameraSpan] = field(default_factory=list)  # of one shot, in order
 
 
 @dataclass(frozen=True)
@@ -155,6 +168,7 @@ class Defect:
     end_time: float
     severity: Severity
     frames: list[int] = field(default_factory=list)  # the frames that show it best; none for sound
+    period: float | None = None  # seconds between the cases of one that recurs regularly
 
 
 @dataclass(frozen=True)
@@ -174,11 +188,23 @@ class ShotCount:
 
 
 @dataclass(frozen=True)
+class Quality:
+    score: float  # 1 to 5: how sound the picture is, as people would rate it
+    coherence: float  # 0 to 1: how well each frame follows from the last
+    motion: float  # how much moves, in diagonals per 1/24 s
+    drift: float  # how far colour, contrast and detail have wandered within a shot; 0 is none
+    good_until: float  # seconds until the first major defect; the duration if there is none
+
+
+@dataclass(frozen=True)
 class Curves:
-    """Brightness and loudness in equal steps over the whole video, for drawing."""
+    """Values in equal steps over the whole video, for drawing."""
 
     brightness: list[float]
     loudness: list[float]  # RMS; empty without a track
+    coherence: list[float] = field(default_factory=list)
+    motion: list[float] = field(default_factory=list)
+    drift: list[float] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -196,6 +222,7 @@ class Analysis:
     defects: list[Defect]
     audio: Audio | None
     curves: Curves
+    quality: Quality | None = None  # None only in an analysis saved by engine 1
     d4_shot_count: ShotCount | None = None
     warnings: list[str] = field(default_factory=list)
 

@@ -6,16 +6,42 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from cineeval.brief.model import Brief
+from cineeval.defect_types import DefectType
 from cineeval.documents import read_document
 from cineeval.measure.analysis import MAX_FILE_BYTES, Analysis
 from cineeval.phrases import Lang
 
 FORMAT = 1
 
+Decision = Literal["usable", "no_fault_found", "regenerate"]
+RetakeKind = Literal[
+    "camera",
+    "shots",
+    "transition",
+    "pace",
+    "light",
+    "focus",
+    "duration",
+    "aspect",
+    "sound",
+    "defect",
+    "content",
+]
+
 
 class Evidence(BaseModel, frozen=True):
     time: float
     note: str
+
+
+class Fault(BaseModel, frozen=True):
+    """Something that the judge saw go against the brief."""
+
+    start_time: float
+    end_time: float
+    asked: str
+    found: str
+    major: bool
 
 
 class SegmentScore(BaseModel):
@@ -35,6 +61,7 @@ class DimensionResult(BaseModel):
     reason: str = ""
     rule_reason: str = ""  # how the measurements led to the rule score
     evidence: list[Evidence] = []  # only what checked out
+    faults: list[Fault] = []  # likewise
     unsupported: bool = False  # scored, but no evidence checked out
     notes: list[str] = []  # caveats for the reader, such as a module that the brief left out
     segments: list[SegmentScore] = []
@@ -62,6 +89,8 @@ class Retake(BaseModel):
     end_time: float
     asked: str
     found: str
+    kind: RetakeKind = "content"
+    defect: DefectType | None = None  # its type, if it is a measured one
     source: Literal["mismatch", "defect", "judge"] = "mismatch"
     dimension: str | None = None
     severity: float = 0.0  # 0-1; the list is sorted by it
@@ -117,6 +146,8 @@ class Method(BaseModel):
 
     rubric_hash: str
     engine_version: int
+    rules_version: int = 1
+    reader_version: int = 1  # of the rules that read briefs
     gate: bool
     judge_model: str | None = None
     audio_model: str | None = None
@@ -134,6 +165,7 @@ class Report(BaseModel):
     title: str = ""
     lang: Lang = "en"
     status: Literal["complete", "measured_only", "gate_failed", "incomplete"]
+    decision: Decision | None = None  # None: incomplete
     gate: Gate = Gate()
     dimensions: dict[str, DimensionResult] = {}
     roles: dict[str, float | None] = {}
@@ -142,10 +174,13 @@ class Report(BaseModel):
     category: str | None = None
     diagnosis: str = ""  # what the layers say of the model that made the video
     overall_score: float | None = None  # None unless the status is complete
-    rule_score: float | None = None
+    measured_score: float | None = None  # the quality score, and the rule score where there is one
+    rule_score: float | None = None  # None when nothing that the brief asks for could be checked
     passed: bool | None = None  # where the rubric has a pass rule
     verdict: Verdict | None = None  # likewise
     retakes: list[Retake] = []
+    remarks: list[Retake] = []  # real but slight, or uncertain
+    unchecked: list[str] = []  # asked for, and neither measured nor judged
     alignment: list[PlanMatch] = []
     usage: Usage = Usage()
     warnings: list[str] = []
