@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from cineeval.score.result import Evidence
+from cineeval.score.result import Dismissal, Evidence, Fault
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ class DimensionAnswer:
     unsupported: bool = False  # scored, but no evidence checked out
     spread: float | None = None  # highest less lowest score, over repeats
     warnings: tuple[str, ...] = ()  # how the request had to be changed to suit the server
+    faults: tuple[Fault, ...] = ()  # only those whose times checked out
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class GateAnswer:
     analysis: str
     items: tuple[GateView, ...]  # one for each of the gate's items, in their order
     warnings: tuple[str, ...] = ()
+    dismissed: tuple[Dismissal, ...] = ()
 
 
 Answer = DimensionAnswer | GateAnswer

@@ -44,6 +44,14 @@ class Fault(BaseModel, frozen=True):
     major: bool
 
 
+class Dismissal(BaseModel, frozen=True):
+    """A measured defect that the judge, on a second look, calls style."""
+
+    type: DefectType
+    start_time: float  # the defect's own
+    reason: str
+
+
 class SegmentScore(BaseModel):
     start_time: float
     end_time: float

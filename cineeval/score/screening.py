@@ -102,8 +102,18 @@ class Screening:
         ]
 
     @cached_property
+    def retake_defects(self) -> list[Defect]:
+        """The defects that would be retakes, and that a judge may dismiss as style."""
+        return [each for each in self.defects if each.severity == "major" and is_arguable(each)]
+
+    @cached_property
     def words(self) -> Words:
         return Words(self.lang, len(self.analysis.shots))
+
+
+def is_arguable(defect: Defect) -> bool:
+    """No style explains a generation that failed, and frames say nothing of sound."""
+    return defect.type not in ("blank", "noise") and not DEFECT_TYPES[defect.type].is_audible
 
 
 def values_of(look: ShotRequest, field: str) -> list[Any]:
