@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import get_args
 
 import pytest
@@ -29,3 +30,16 @@ def test_a_row_is_complete_and_reaches_the_gate(kind):
     )
     assert row.name["en"] in item.note
     assert item.passed is (row.gross_share is None)
+
+
+@pytest.mark.parametrize("lang", get_args(Lang))
+@pytest.mark.parametrize("kind", DEFECT_TYPES)
+def test_a_sentence_says_when_to_look(kind, lang):
+    assert "1:01.5" in defect(kind, 61.5, 63).sentence(lang)
+
+
+def test_a_seam_says_its_period_and_whether_it_is_heard():
+    seam = defect("seam", 1, 9)
+    assert "every 0.667 s until 0:09.0" in replace(seam, period=2 / 3).sentence()
+    assert "每 2 秒" in replace(seam, period=2.0).sentence("zh")
+    assert "sound" in replace(seam, frames=[]).sentence() and "sound" not in seam.sentence()

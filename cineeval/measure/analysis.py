@@ -8,9 +8,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from cineeval.defect_types import DefectType
+from cineeval.defect_types import AUDIBLE_SEAM, DEFECT_TYPES, RECURRENCE, DefectType
 from cineeval.errors import InputError
 from cineeval.files import read_text, require_format
+from cineeval.phrases import Lang, clock
 
 FORMAT = 1
 # Raised whenever a measurement changes, since results from different versions are not comparable.
@@ -169,6 +170,18 @@ class Defect:
     severity: Severity
     frames: list[int] = field(default_factory=list)  # the frames that show it best; none for sound
     period: float | None = None  # seconds between the cases of one that recurs regularly
+
+    @property
+    def is_audible(self) -> bool:
+        return DEFECT_TYPES[self.type].is_audible or (self.type == "seam" and not self.frames)
+
+    def sentence(self, lang: Lang = "en") -> str:
+        """What a user should see or hear, and when."""
+        wording = (
+            AUDIBLE_SEAM if self.type == "seam" and self.is_audible else DEFECT_TYPES[self.type].sentence
+        )
+        text = wording[lang] + (RECURRENCE[lang] if self.period else "")
+        return text.format(start=clock(self.start_time), end=clock(self.end_time), period=self.period)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from cineeval.measure.defects.audible import find_sound_defects
 from cineeval.measure.defects.picture import find_picture_defects
 from cineeval.measure.features.describe import describe_shots, describe_transitions
 from cineeval.measure.features.rhythm import count_shots, rhythm_of
+from cineeval.measure.quality.score import measure_quality
 from cineeval.measure.scan.one_pass import Scan
 from cineeval.measure.shots.detect import find_cutting, given_cutting
 from cineeval.measure.sound import Soundtrack, loudness_curve, measure_audio
@@ -47,6 +48,7 @@ def interpret(
         defects=sorted(defects, key=lambda defect: defect.start_time),
         audio=measure_audio(soundtrack, find_sync_offset(soundtrack, timeline)) if soundtrack else None,
         curves=_curves(scan, soundtrack),
+        quality=measure_quality(timeline, defects),
         d4_shot_count=None if expect_shots is None else count_shots(expect_shots, len(shots)),
         warnings=_warnings(source, scan),
     )

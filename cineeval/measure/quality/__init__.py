@@ -1,0 +1,1 @@
+"""How sound the picture is, without a brief or a judge."""
