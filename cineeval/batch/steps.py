@@ -90,7 +90,7 @@ def save(work: Work, item: Item, prepared: Prepared, answers: Answers | None) ->
     folder = work.out / REPORTS_FOLDER / folder_name(item.id)
     for draft in folder.glob(".*.tmp"):  # of a run that was killed
         draft.unlink(missing_ok=True)
-    report: Report = finish(prepared, answers, folder)
+    report: Report = finish(prepared, answers, folder, in_batch=True)
     return row_of(item, report, f"{REPORTS_FOLDER}/{folder.name}/report.html")
 
 

@@ -92,13 +92,21 @@ async def _judge(prepared: Prepared, settings: Settings, on_progress: OnProgress
         return await ask(prepared, judge, on_progress)
 
 
-def finish(prepared: Prepared, answers: Answers | None, out: str | Path | None) -> Report:
+def finish(
+    prepared: Prepared, answers: Answers | None, out: str | Path | None, *, in_batch: bool = False
+) -> Report:
     report = conclude(prepared, answers)
     if out is not None:
         from cineeval.report.write import write_report
 
         write_report(
-            report, Path(out), video=prepared.video, stills=prepared.stills, origin_s=prepared.origin_s
+            report,
+            Path(out),
+            video=prepared.video,
+            stills=prepared.stills,
+            references=prepared.references,
+            origin_s=prepared.origin_s,
+            in_batch=in_batch,
         )
     return report
 

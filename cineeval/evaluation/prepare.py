@@ -15,7 +15,6 @@ from cineeval.measure.shots.corrected import read_shot_starts
 from cineeval.measure.stills import Measured
 from cineeval.media.source import probe
 from cineeval.phrases import phrase
-from cineeval.questions.frames import shot_at
 from cineeval.questions.photos import load_photos
 from cineeval.questions.prompts import prompt_version
 from cineeval.questions.writer import QuestionWriter
@@ -67,6 +66,9 @@ def prepare(
                 for key, each in rubric.dimensions.items()
             },
             warnings=list(measured.analysis.warnings),
+            references=thumbnails.ReferenceImages(
+                photos, [key for key, each in rubric.dimensions.items() if each.references]
+            ),
         )
         if photos and not any(dimension.references for dimension in rubric.dimensions.values()):
             prepared.warnings.append(phrase("evaluation.warning.photos_unused", lang, rubric=rubric.id))
@@ -144,8 +146,4 @@ def _page_frames(prepared: Prepared, measured: Measured) -> set[int]:
     rules = {key: task.rule for key, task in prepared.tasks.items() if task.rule}
     unscored = unscored_retakes(screening, {each.rule for each in prepared.rubric.dimensions.values()})
     retakes = collect_retakes(screening, rules, {}, {}, unscored)
-    frames = set()
-    for time_s in thumbnails.wanted_times(measured.analysis, retakes):
-        shot = measured.analysis.shots[shot_at(measured.analysis, measured.frame_at(time_s))]
-        frames.add(measured.frame_near(time_s, shot.start_frame, shot.end_frame))
-    return frames
+    return thumbnails.page_frames(measured, retakes)

@@ -7,6 +7,7 @@ from pathlib import Path
 from cineeval.media.stills import Still
 from cineeval.questions.call import Call
 from cineeval.questions.question import Answer, Failure
+from cineeval.report.thumbnails import ReferenceImages
 from cineeval.rubric.schema import Rubric
 from cineeval.score.blend import Scored
 from cineeval.score.result import Gate, Method, Usage
@@ -39,6 +40,7 @@ class Prepared:
     warnings: list[str]
     calls: list[Call] = field(default_factory=list)
     stills: list[Still] = field(default_factory=list)  # for report.html
+    references: ReferenceImages = field(default_factory=ReferenceImages)  # likewise
 
 
 @dataclass

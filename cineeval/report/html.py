@@ -2,14 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 from urllib.parse import quote
 
-from cineeval.media.stills import Still
 from cineeval.report.page import render_page
-from cineeval.report.thumbnails import Thumbnails, strip_times
+from cineeval.report.thumbnails import ReferenceImages, Thumbnails, data_url, shrunk, strip_times
 from cineeval.report.timeline import lay_out_timeline
 from cineeval.report.wording import ReportWording
 from cineeval.score.result import Report
@@ -40,10 +41,32 @@ def video_links(video: Path, page_dir: Path) -> list[str]:
     return [quote(os.fsencode(path)) for path in dict.fromkeys(paths)]
 
 
+@dataclass(frozen=True)
+class Playback:
+    """What the player knows of the video's file. Frames in memory or a folder of pictures have none."""
+
+    links: Sequence[str] = ()
+    size_bytes: int = 0  # tells the file again when a reader picks it
+    origin_s: float = 0.0
+
+    @classmethod
+    def of(cls, video: Path | None, page_dir: Path, origin_s: float) -> Self:
+        if video is None or video.is_dir():
+            return cls()
+        size_bytes = video.stat().st_size if video.is_file() else 0
+        # A browser moves a negative start up to zero.
+        return cls(video_links(video, page_dir), size_bytes, max(origin_s, 0.0))
+
+
 def render_html(
-    report: Report, videos: Sequence[str] = (), stills: Iterable[Still] = (), origin_s: float = 0.0
+    report: Report,
+    playback: Playback | None = None,
+    thumbnails: Thumbnails | None = None,
+    references: ReferenceImages | None = None,
+    *,
+    in_batch: bool = False,
 ) -> str:
-    say = ReportWording(report)
+    say, references = ReportWording(report), references or ReferenceImages()
     return render_page(
         "report/report.html.j2",
         lang=report.lang,
@@ -52,9 +75,14 @@ def render_html(
         say=say,
         analysis=report.analysis,
         timeline=lay_out_timeline(report, report.analysis) if report.analysis else None,
-        thumbnails=Thumbnails(report, stills),
+        thumbnails=thumbnails or Thumbnails(report, ()),
+        references=references,
         strip_times=strip_times,
         split_at_times=split_at_times,
-        videos=videos,
-        origin_s=max(origin_s, 0.0),  # a browser moves a negative start up to zero
+        data_url=data_url,
+        shrunk=shrunk,
+        playback=playback or Playback(),
+        videos=playback.links if playback else [],
+        origin_s=playback.origin_s if playback else 0,
+        in_batch=in_batch,
     )

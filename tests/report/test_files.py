@@ -1,6 +1,5 @@
 """Saving and opening reports, and exporting their shot lists."""
 
-import base64
 import csv
 import json
 
@@ -71,7 +70,7 @@ def test_the_judges_frames_go_into_a_page_as_they_are_only_while_they_fit(shots,
     report = samples.report(analysis=builders.analysis(builders.shots(*[2] * shots)), brief=None)
     jpeg = samples.still(0, (768, 432)).jpeg
     shown = Thumbnails(report, [samples.Still(time_s, jpeg) for time_s in samples.page_times(report)]).all
-    jpegs = [base64.b64decode(each.data_url.partition(",")[2]) for each in shown]
+    jpegs = [each.jpeg for each in shown]
     assert {each == jpeg for each in jpegs} == {as_given}
     assert sum(map(len, jpegs)) < 1_500_000
 
