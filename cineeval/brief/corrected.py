@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from cineeval.brief.layout import json_document
-from cineeval.brief.model import FORMAT, Brief
+from cineeval.brief.model import FORMAT, Brief, Expectations
+from cineeval.brief.quotes import current_sources
 from cineeval.errors import InputError
 
 
@@ -32,7 +33,12 @@ def load_reading(text: str) -> Brief:
     except ValidationError as error:
         raise InputError.from_validation("corrected reading", error) from error
     _check(brief)
-    return brief
+    return as_corrected(brief)
+
+
+def as_corrected(brief: Brief) -> Brief:
+    """`brief` marked as its user's, with sources for just what it now expects."""
+    return brief.model_copy(update={"format": FORMAT, "corrected": True, "sources": current_sources(brief)})
 
 
 def _check(brief: Brief) -> None:
@@ -43,6 +49,10 @@ def _check(brief: Brief) -> None:
         raise InputError("expect.shots: must be [fewest, most], from 1 up")
     if expect.duration is not None and not 0 < expect.duration < float("inf"):
         raise InputError("expect.duration: must be a number of seconds above 0")
+    if expect.aspect and not 0 < expect.aspect[0] <= expect.aspect[1] < float("inf"):
+        raise InputError("expect.aspect: must be [lowest, highest], each a width over a height")
+    if unknown := [field for field in expect.suggested if field not in Expectations.model_fields]:
+        raise InputError(f"expect.suggested: {unknown[0]!r} is not a field of expect")
     if expect.silent and expect.sound:
         raise InputError("expect.silent: cannot be true while expect.sound is true")
     for index, shot in enumerate(brief.plan):

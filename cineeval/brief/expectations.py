@@ -6,7 +6,8 @@ from typing import Any
 
 from cineeval.brief.cues import Cue
 from cineeval.brief.fades import fades_between, inner_fades_as_joins
-from cineeval.brief.model import MANY_SHOTS, Expectations, PlannedShot, Quote
+from cineeval.brief.model import Expectations, PlannedShot, Quote
+from cineeval.brief.quotes import range_text
 from cineeval.brief.script import ScriptEntry
 
 _ONE_OF = ("temperature", "key", "depth")
@@ -210,8 +211,3 @@ def _stated(cue: Cue, expect: Expectations, in_shot: bool) -> list[tuple[str, st
     kept = settled if isinstance(settled, list) else [settled]
     stated = [(field, value) for value in cue.value.split() if in_shot or value in kept]
     return [*stated, ("transitions", "fade")] if field == "edge_fades" else stated
-
-
-def range_text(shots: tuple[int, int]) -> str:
-    low, high = shots
-    return str(low) if low == high else f"{low}+" if high == MANY_SHOTS else f"{low}-{high}"

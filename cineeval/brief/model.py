@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-FORMAT = 1
+FORMAT = 2
 # Raised whenever the same text would be read differently.
 READER_VERSION = 2
 MANY_SHOTS = 9999  # the top of an open range: "at least 5 shots" is (5, MANY_SHOTS)
@@ -15,7 +15,11 @@ AskedMove = Literal[
 ]
 AskedSpeed = Literal["slow", "medium", "fast"]
 AskedTransition = Literal["cut", "dissolve", "fade"]
-AskedEffect = Literal["flicker", "flash", "freeze", "jump", "glitch", "jitter", "black", "blur"]
+AskedEffect = Literal[
+    "flicker", "flash", "freeze", "jump", "glitch", "jitter", "black", "blur",
+    "blank", "noise", "still", "drift", "stall", "loop",
+]  # fmt: skip
+Origin = Literal["rules", "judge", "user"]
 
 
 class ShotRequest(BaseModel):
@@ -66,8 +70,9 @@ class Quote(BaseModel):
 
     field: str
     value: str
-    words: str
+    words: str  # empty for what a user set
     shot: int | None = None  # the planned shot whose text holds them
+    origin: Origin = "rules"
 
 
 class Brief(BaseModel):
@@ -78,3 +83,4 @@ class Brief(BaseModel):
     expect: Expectations = Expectations()
     plan: list[PlannedShot] = []
     sources: list[Quote] = []
+    corrected: bool = False  # a user gave this reading, so nothing reads its text again

@@ -1,17 +1,18 @@
 """Reading a brief: from its text to its modules, expectations and shot plan."""
 
 import os
+import re
 from bisect import bisect, bisect_left
 from collections import defaultdict
 from pathlib import Path
 
 from click import unstyle
 
-from cineeval.brief.corrected import is_reading, load_reading
+from cineeval.brief.corrected import as_corrected, is_reading, load_reading
 from cineeval.brief.cues import find_cues, hide_speech
 from cineeval.brief.expectations import gather
 from cineeval.brief.layout import as_labelled_lines
-from cineeval.brief.model import Brief, Module
+from cineeval.brief.model import Brief, Expectations, Module
 from cineeval.brief.prose import told_shots
 from cineeval.brief.script import ScriptEntry, close_run, find_runs
 from cineeval.brief.sections import (
@@ -29,20 +30,33 @@ from cineeval.errors import InputError
 from cineeval.files import read_text
 
 MAX_BRIEF_BYTES = 2**20  # a feature film's screenplay is about a fifth of this
-_BRIEF_SUFFIXES = (".txt", ".md", ".json")
+# One word, or a path from a root, which may hold spaces.
+_BRIEF_PATH = re.compile(r"(?:\S{1,250}|(?:[a-z]:|~|\.{0,2})[/\\].{1,1000})\.(?:txt|md|json)", re.IGNORECASE)
 
 
 def read_brief(brief: str | Path | Brief) -> Brief:
     """Read a brief from its text or its file. A string is a path if it names a file, or looks like one."""
     if isinstance(brief, Brief):
-        return brief
+        return _completed(brief)
     if not isinstance(brief, str):
         return load_brief(Path(brief))
+    return load_brief(Path(brief)) if names_file(brief) else parse_brief(brief)
+
+
+def names_file(text: str) -> bool:
+    """Whether `text` is the path of a file, or looks like that of a brief."""
     # Unlike Path.is_file, this does not raise for text that is too long to be a name.
-    names_file = os.path.isfile(brief)  # noqa: PTH113
-    if names_file or (len(brief.split()) == 1 and brief.lower().endswith(_BRIEF_SUFFIXES)):
-        return load_brief(Path(brief))
-    return parse_brief(brief)
+    return os.path.isfile(text) or bool(_BRIEF_PATH.fullmatch(text.strip()))  # noqa: PTH113
+
+
+def _completed(brief: Brief) -> Brief:
+    """A `Brief` made in Python: read if it has only its text, and its maker's own if it says more."""
+    if brief.corrected:
+        return brief
+    read = parse_brief(brief.text)
+    if brief.expect == Expectations() and not brief.plan and "expect" not in brief.model_fields_set:
+        return read.model_copy(update=brief.model_dump(include={"modules", "unmarked"}, exclude_unset=True))
+    return brief if (brief.expect, brief.plan) == (read.expect, read.plan) else as_corrected(brief)
 
 
 def load_brief(path: Path) -> Brief:

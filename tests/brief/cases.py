@@ -6,8 +6,8 @@ The other fields are checked where an answer names them. The answers are model-l
 
 from pathlib import Path
 
-from cineeval.brief.expectations import range_text
 from cineeval.brief.model import Module
+from cineeval.brief.quotes import range_text
 
 CORE = ("modules", "shots", "moves", "transitions", "pace", "temperature", "key", "depth", "silent")
 

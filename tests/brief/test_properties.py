@@ -23,7 +23,7 @@ def test_folding_keeps_positions(text):
 @given(briefs)
 def test_any_text_gives_a_reading_that_can_be_passed_back(text):
     brief = parse_brief(text)
-    assert load_reading(brief.model_dump_json()) == brief
+    assert load_reading(brief.model_dump_json()) == brief.model_copy(update={"corrected": True})
     assert not set(brief.expect.moves) & set(brief.expect.forbidden_moves)
     assert {source.value for source in brief.sources if source.field == "moves"} == set(brief.expect.moves)
 

@@ -41,29 +41,28 @@ def command(file: Path, as_json: bool) -> None:
 
 
 def _expectations(brief: "Brief") -> list[list[str]]:
-    from cineeval.brief.expectations import range_text
+    from cineeval.brief.quotes import stated
 
     words: dict[tuple[str, str], list[str]] = {}
     for source in brief.sources:
-        where = f" (shot {source.shot})" if source.shot else ""
-        words.setdefault((source.field, source.value), []).append(f'"{source.words}"{where}')
+        notes = [source.shot and f"shot {source.shot}", source.origin == "judge" and "read by the judge"]
+        quoted = f'"{source.words}"' + "".join(f" ({note})" for note in notes if note)
+        words.setdefault((source.field, source.value), []).append(
+            "(set by hand)" if source.origin == "user" else quoted
+        )
     expect = brief.expect
+    speeds: dict[str, str] = {move: speed for move, speed in expect.speeds.items()}  # noqa: C416
     rows = []
-    for field, asked in expect.model_dump(
-        exclude_defaults=True, exclude={"speeds", "partial", "every_shot", "fades_between"}
-    ).items():
-        for value in asked if isinstance(asked, list) else [asked]:
-            name = (
-                range_text(value)
-                if field == "shots"
-                else f"{value:g}"
-                if field == "duration"
-                else str(value).lower()
-            )
-            notes = [expect.speeds.get(value), "some shots" if {field, value} & {*expect.partial} else None]
-            notes.append("every shot" if value in expect.every_shot else None)
-            shown = ", ".join(filter(None, [name, *notes]))
-            rows.append([field, shown, ", ".join(words.get((field, name), ["(set by hand)"]))])
+    for field, value in stated(expect):
+        is_move = field == "moves"
+        notes = [
+            is_move and speeds.get(value),
+            bool({field, value} & {*expect.partial}) and "some shots",
+            is_move and value in expect.every_shot and "every shot",
+            field in expect.suggested and "only suggested",
+        ]
+        shown = ", ".join([value, *(str(note) for note in notes if note)])
+        rows.append([field, shown, ", ".join(words.get((field, value), []))])
     return rows
 
 
@@ -71,6 +70,8 @@ def _asked(look: "ShotRequest") -> str:
     moves = [" ".join(filter(None, [look.speeds.get(move), move])) for move in look.moves]
     light = [look.temperature, look.key and f"{look.key} key", look.depth and f"{look.depth} focus"]
     refused = [f"no {move}" for move in look.forbidden_moves]
+    if look.sequence:
+        moves = [" then ".join(look.sequence)]
     return ", ".join(filter(None, [*moves, *refused, *light, "rack focus" if look.rack_focus else None]))
 
 
