@@ -40,10 +40,15 @@ def read_brief(brief: str | Path | Brief) -> Brief:
         return _completed(brief)
     if not isinstance(brief, str):
         return load_brief(Path(brief))
-    return load_brief(Path(brief)) if names_file(brief) else parse_brief(brief)
+    return load_brief(Path(brief)) if _names_file(brief) else parse_brief(brief)
 
 
-def names_file(text: str) -> bool:
+def refuse_file_as_prompt(prompt: str) -> None:
+    if _names_file(prompt):
+        raise InputError(f"--prompt takes the words themselves, and {prompt!r} names a file; use --brief")
+
+
+def _names_file(text: str) -> bool:
     """Whether `text` is the path of a file, or looks like that of a brief."""
     # Unlike Path.is_file, this does not raise for text that is too long to be a name.
     return os.path.isfile(text) or bool(_BRIEF_PATH.fullmatch(text.strip()))  # noqa: PTH113

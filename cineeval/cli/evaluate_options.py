@@ -94,10 +94,11 @@ def brief_options(command: Command) -> Command:
 
 
 def _read_brief(file: Path | None, text: str | None) -> "Brief":
-    from cineeval.brief.reader import load_brief, parse_brief
+    from cineeval.brief.reader import load_brief, parse_brief, refuse_file_as_prompt
 
     if file is not None and text is None:
         return load_brief(file)
     if text is not None and file is None:
+        refuse_file_as_prompt(text)
         return parse_brief(text)
     raise click.UsageError("Give either --brief FILE or --prompt TEXT.")

@@ -3,7 +3,8 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from cineeval.brief.reader import MAX_BRIEF_BYTES, load_brief, parse_brief
+from cineeval.brief.model import Brief
+from cineeval.brief.reader import MAX_BRIEF_BYTES, load_brief, parse_brief, read_brief
 from cineeval.cli import main
 from cineeval.errors import InputError
 
@@ -88,3 +89,24 @@ def test_reading_with_broken_json_is_not_read_as_prose(tmp_path):
 def test_brief_written_in_json_is_read_as_a_brief(tmp_path):
     brief = load_brief(saved(tmp_path, '{"format": "16:9", "text": "a cat", "camera": "tilt up"}'))
     assert (brief.modules, brief.expect.moves) == ({"camera": "tilt up"}, ["up"])
+
+
+@pytest.mark.parametrize("command", ["evaluate", "audit", "batch"])
+@pytest.mark.parametrize("name", ["brief.txt", "missing.txt", "./my briefs/one.md", "treatment"])
+def test_a_files_name_is_no_prompt(tmp_path, monkeypatch, command, name):
+    monkeypatch.chdir(tmp_path)
+    for made in ("brief.txt", "treatment", "clip.mp4"):
+        (tmp_path / made).write_text("Pan left.")
+    source = "." if command == "batch" else "clip.mp4"
+    result = CliRunner().invoke(main, [command, source, "--prompt", name, "--out", "run"])
+    assert result.exit_code == 2
+    assert "names a file; use --brief" in result.stderr
+
+
+def test_a_sentence_that_ends_in_a_files_name_is_a_prompt():
+    assert read_brief("Pan left as she opens notes.txt").expect.moves == ["left"]
+
+
+def test_a_brief_made_from_its_text_alone_is_read():
+    assert read_brief(Brief(text="Five shots.")) == read_brief("Five shots.")
+    assert read_brief(Brief(text="Five shots.")).expect.shots == (5, 5)

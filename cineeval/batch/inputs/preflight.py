@@ -13,7 +13,7 @@ from cineeval.batch.inputs.cells import find_file, split_paths, split_tags, unqu
 from cineeval.batch.inputs.listing import ListedItem, list_folder, list_manifest
 from cineeval.batch.marks import digest, file_mark
 from cineeval.brief.corrected import is_reading
-from cineeval.brief.reader import MAX_BRIEF_BYTES, load_brief
+from cineeval.brief.reader import MAX_BRIEF_BYTES, load_brief, refuse_file_as_prompt
 from cineeval.errors import InputError
 from cineeval.evaluation.prepare import method_of
 from cineeval.evaluation.settings import Settings
@@ -108,6 +108,7 @@ class _Checker:
             raise InputError("give either a brief's file or a prompt, not both")
         self._default_brief = find_file(Path.cwd(), str(brief)) if brief else None
         self._default_prompt = (prompt or "").strip()
+        refuse_file_as_prompt(self._default_prompt)
         self._default_photos = tuple(find_file(Path.cwd(), str(path)) for path in settings.references)
         # A wrong option is said once, not for every row.
         if self._default_brief:
