@@ -27,19 +27,34 @@ MAX_FRAME_MISFIT = 0.4
 # Flow that leaves this share of the picture's contrast unexplained has matched unrelated things. Real motion
 # leaves under 0.3, and a cut about 1.
 MAX_RESIDUAL = 0.5
+# A camera takes time to start and stop. One step this many times its neighbours, and this much more, is a
+# jump, a graphic or something close to the lens.
+LONE_RATIO, LONE_TRAVEL = 5, 0.004
 
 _AS_TRAVEL = np.array([-1, -1, RADIUS, RADIUS, RADIUS, RADIUS])
 
 
 @dataclass(frozen=True)
 class Steps:
-    """The steps that could be measured."""
-
-    seconds: Doubles
+    times_s: Doubles  # when each step starts, then when the last one ends
     # (steps, 6): how far the camera goes right, down, in and anticlockwise, as the picture's travel in
-    # diagonals; then the stretch and shear that no camera causes, but depth does.
+    # diagonals; then the stretch and shear that no camera causes, but depth does. Zero where not measured.
     travel: Doubles
-    measured_share: float  # of the shot's time
+    is_measured: NDArray[np.bool_]
+
+    def __len__(self) -> int:
+        return len(self.travel)
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.times_s[-1] - self.times_s[0])
+
+    def part(self, first: int, end: int) -> "Steps":
+        return Steps(self.times_s[first : end + 1], self.travel[first:end], self.is_measured[first:end])
+
+    def measured(self) -> tuple[Doubles, Doubles]:
+        """The seconds and the travel of the steps that could be measured."""
+        return np.diff(self.times_s)[self.is_measured], self.travel[self.is_measured]
 
 
 def steps_of(timeline: Timeline, first_frame: int, end_frame: int) -> Steps:
@@ -47,9 +62,9 @@ def steps_of(timeline: Timeline, first_frame: int, end_frame: int) -> Steps:
     first, end = np.searchsorted(timeline.flows.frame, (first_frame, end_frame)).tolist()
     has_samples = end - first >= 2
     knots = timeline.flows.frame[first:end] if has_samples else np.array([first_frame, end_frame - 1])
-    seconds = np.diff(timeline.times_s[knots])
-    if seconds.sum() <= 0:
-        return Steps(np.zeros(0), np.zeros((0, 6)), 0.0)
+    times_s = timeline.times_s[knots]
+    if times_s[-1] <= times_s[0]:
+        return Steps(times_s[:1], np.zeros((0, 6)), np.zeros(0, np.bool_))
 
     motion, is_known = _between_frames(timeline, knots)
     if has_samples:
@@ -57,14 +72,24 @@ def steps_of(timeline: Timeline, first_frame: int, end_frame: int) -> Steps:
         is_sure &= ~is_known | (lengths_of(motion * _AS_TRAVEL) <= FLOW_REACH)
         motion[is_sure] = sampled[is_sure]
         is_known |= is_sure
-    is_known &= (seconds > 0) & _is_trackable(timeline, knots)
-    travel = motion[is_known] * _AS_TRAVEL
-    return Steps(seconds[is_known], travel, float(seconds[is_known].sum() / seconds.sum()))
+    is_known &= (np.diff(times_s) > 0) & _is_trackable(timeline, knots)
+    is_known &= ~_is_lone(lengths_of(motion * _AS_TRAVEL), is_known)
+    return Steps(times_s, motion * _AS_TRAVEL * is_known[:, None], is_known)
 
 
 def lengths_of(travel: Doubles) -> Doubles:
     """The RMS distance that the picture's points cover in each step."""
     return np.asarray(np.linalg.norm(travel[:, :4], axis=1))
+
+
+def _is_lone(lengths: Doubles, is_known: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Whether each step is far longer than the nearest measured ones on either side."""
+    known = lengths[is_known]
+    is_lone = np.zeros_like(is_known)
+    if len(known) > 2:
+        padded = np.pad(known, 1)
+        is_lone[is_known] = known > LONE_RATIO * np.maximum(padded[:-2], padded[2:]) + LONE_TRAVEL
+    return is_lone
 
 
 def _is_trackable(timeline: Timeline, knots: Indices) -> NDArray[np.bool_]:

@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from bench.accuracy import camera as accuracy
 from bench.accuracy.one_shot import scan_whole
 from bench.clips import Subject, camera_path, film, scene, write_clip
-from cineeval.measure.analysis import Camera
+from cineeval.measure.analysis import Camera, CameraSpan
 from cineeval.measure.features.camera import UNKNOWN, camera_of, overall_camera
 from cineeval.measure.features.consensus import fit_consensus
 
@@ -109,12 +111,78 @@ def test_nothing_is_measured_across_a_cut(scanned):
     assert camera_of(timeline, 0, 13).moves == ["right"]
     assert camera_of(timeline, 13, end).speed < 1e-4
     assert camera_of(timeline, 3, 5).move == "right"
-    assert camera_of(timeline, 3, 4) == UNKNOWN
+    assert camera_of(timeline, 3, 4).move == "unknown"
 
 
 def test_a_blank_or_chaotic_picture_is_unknown(scanned):
-    assert camera_of(*scanned([np.full((108, 192), 90, np.uint8)] * 12)) == UNKNOWN
-    assert camera_of(*scanned(scene(seed, SIZE, sky=0) for seed in range(12))) == UNKNOWN
+    for frames in [np.full((108, 192), 90, np.uint8)] * 12, (scene(seed, SIZE, sky=0) for seed in range(12)):
+        camera = camera_of(*scanned(frames))
+        assert replace(camera, spans=[]) == UNKNOWN
+        assert camera.spans == [CameraSpan(0, 1, "unknown", [], None)]
+
+
+def in_turn(*paths):
+    """One camera path that makes each move where the last one ended."""
+    path = np.vstack([np.diff(one, axis=0) for one in paths]).cumsum(axis=0)
+    return path - path.mean(axis=0)
+
+
+HOLD = camera_path(25)
+
+
+@pytest.mark.parametrize(
+    ("paths", "spans"),
+    [
+        ([HOLD, camera_path(25, zoom=1.2)], [("static", 0), ("in", 2)]),
+        ([HOLD, camera_path(37, zoom=1.12, eased=True)], [("static", 0), ("in", 2.3)]),
+        ([camera_path(25, right=0.1), HOLD], [("right", 0), ("static", 2)]),
+        ([camera_path(25, right=-0.1), camera_path(25, down=-0.08)], [("left", 0), ("up", 2)]),
+        (
+            [camera_path(25, zoom=1.2), HOLD, camera_path(25, zoom=0.8)],
+            [("in", 0), ("static", 2), ("out", 4)],
+        ),
+        ([HOLD, camera_path(5, zoom=1.3), HOLD], [("static", 0), ("in", 2), ("static", 2.3)]),
+        ([camera_path(25, right=0.3), camera_path(37, zoom=1.12)], [("right", 0), ("in", 2)]),
+    ],
+    ids=["hold, push", "eased", "pan, hold", "pan, tilt", "in, hold, out", "snap zoom", "small after large"],
+)
+def test_each_thing_that_the_camera_does_is_a_span(filmed, paths, spans):
+    path = in_turn(*paths)
+    camera = filmed(path)
+    assert [(span.move, span.start_time) for span in camera.spans] == [
+        (move, pytest.approx(start_s, abs=0.35)) for move, start_s in spans
+    ]
+    assert [span.end_time for span in camera.spans] == pytest.approx(
+        [*(span.start_time for span in camera.spans[1:]), len(path) / 12]
+    )
+    assert set(camera.moves) == {move for move, _ in spans} - {"static"}
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        camera_path(60),
+        camera_path(60, right=0.3, eased=True),
+        camera_path(60, zoom=1.08, eased=True),
+        camera_path(60, right=0.3, shake=0.005, fps=12),
+        in_turn(camera_path(25, right=0.1), camera_path(5), camera_path(25, right=0.1)),
+    ],
+    ids=["locked", "eased pan", "slow eased push", "handheld pan", "hesitation"],
+)
+def test_a_shot_that_does_one_thing_has_one_span(filmed, path):
+    camera = filmed(path)
+    assert camera.spans == [
+        CameraSpan(0, round(len(path) / 12, 6), camera.move, camera.moves, camera.speed_class)
+    ]
+
+
+def test_a_stretch_that_cannot_be_measured_is_an_unknown_span(scanned):
+    frames = [*film(STILL, camera_path(30), SIZE), *(scene(seed, SIZE, sky=0) for seed in range(18))]
+    assert [span.move for span in camera_of(*scanned(frames)).spans] == ["static", "unknown"]
+
+
+def test_a_jump_of_the_picture_is_no_camera_move(filmed):
+    assert filmed(in_turn(HOLD, camera_path(2, right=0.04), HOLD)).moves == ["static"]
 
 
 def test_consensus_is_least_squares_on_the_majority_alone():
