@@ -25,7 +25,6 @@ from cineeval.evaluation.prepare import method_of
 from cineeval.evaluation.settings import Settings, SharedKeywords
 from cineeval.files import printable, write_atomically
 from cineeval.judge.client import Judge
-from cineeval.judge.settings import OPENAI_URL
 from cineeval.rubric.loader import BUILT_IN, load_rubric
 from cineeval.rubric.schema import Rubric, fold
 from cineeval.score.aggregate import outline_of
@@ -68,8 +67,7 @@ class Request:
     def work(self, rubric: Rubric, out: Path | None, items: int) -> Work:
         settings = self.settings
         # Only this process talks to the judge.
-        blind = {"api_key": "none", "base_url": OPENAI_URL, "audio_api_key": None, "audio_base_url": None}
-        judge = replace(settings.judge, **blind)  # type: ignore[arg-type]
+        judge = settings.judge.without_secrets()
         # With cores to spare, a long video is split among them as `evaluate` would.
         spare = not self.scheduler and not settings.workers and 2 * items <= usable_cores()
         own = replace(settings, judge=judge, workers=None if spare else 1)

@@ -21,6 +21,8 @@ _OPTIONS: dict[str, tuple[str, str, Any, str]] = {
     "base_url": ("--base-url", "URL", str, "Its server (or OPENAI_BASE_URL). The key is OPENAI_API_KEY."),
     "audio_model": ("--audio-model", "NAME", str, "A judge that hears, for the sound dimensions."),
     "audio_base_url": ("--audio-base-url", "URL", str, "Its server. The key is CINEEVAL_AUDIO_API_KEY."),
+    "judge_id": ("--judge-id", "NAME", str, "Says that several addresses are one judge, with one cache."),
+    "extra_body": ("--extra-body", "JSON", str, 'More fields for requests: {"reasoning_effort": "low"}.'),
     "concurrency": ("--concurrency", "N", int, "Calls in flight at once."),
     "cache_dir": ("--cache-dir", "DIR", Path, "Where replies are kept (or CINEEVAL_CACHE_DIR)."),
     "max_frames": ("--max-frames", "N", int, "The most frames in one call."),
@@ -35,19 +37,23 @@ _OPTIONS: dict[str, tuple[str, str, Any, str]] = {
     "deadline_seconds": ("--deadline", "SECONDS", float, "The longest that one call may take."),
     "retry_seconds": ("--retry-for", "SECONDS", float, "How long to wait for a server that throttles."),
 }
+_FLAGS = {
+    "grouped": "Ask the dimensions that share their frames in one call.",
+    "stream": "Stream replies even where the server does not insist.",
+}
 
 
 def judge_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the judge's options to a command, which receives them as one `JudgeSettings` named `judge`."""
 
     @functools.wraps(command)
-    def with_settings(*args: Any, stream: bool, **options: Any) -> None:
-        settings = JudgeSettings(stream=stream, **{name: options.pop(name) for name in _OPTIONS})
+    def with_settings(*args: Any, **options: Any) -> None:
+        settings = JudgeSettings(**{name: options.pop(name) for name in (*_OPTIONS, *_FLAGS)})
         command(*args, judge=settings, **options)
 
-    decorated: Callable[..., None] = click.option(
-        "--stream", is_flag=True, help="Stream replies even where the server does not insist."
-    )(with_settings)
+    decorated: Callable[..., None] = with_settings
+    for name, text in reversed(_FLAGS.items()):
+        decorated = click.option(f"--{name}", is_flag=True, help=text)(decorated)
     for name, (flag, metavar, kind, text) in reversed(_OPTIONS.items()):
         decorated = click.option(
             flag,

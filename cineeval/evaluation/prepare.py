@@ -117,8 +117,11 @@ def method_of(rubric: Rubric, settings: Settings) -> Method:
         return method
     sampling = {"max_frames": judge.max_frames, "frame_size": judge.frame_size, "repeats": judge.repeats}
     prompts = {"prompt_version": prompt_version(), "prompt_lang": settings.lang}
+    prompts |= {"judge_digest": judge.digests.judge}
+    asking = {"extra_body_digest": judge.digests.extra_body, "grouped": judge.grouped}
     return method.model_copy(
         update={"judge_model": judge.model, "audio_model": judge.audio_model or None, **prompts, **sampling}
+        | asking
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 from cineeval.judge.call_errors import CallError
-from cineeval.judge.settings import Endpoint
+from cineeval.judge.endpoint import Endpoint
 from cineeval.questions.question import Question
 from cineeval.questions.schemas import BOUNDS
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from cineeval.judge.call_errors import CallError, failure, without_key
 from cineeval.judge.completion import Completion
 from cineeval.judge.dialect import Dialect
+from cineeval.judge.endpoint import Endpoint
 from cineeval.judge.retry import RetryPolicy
-from cineeval.judge.settings import Endpoint, JudgeSettings
+from cineeval.judge.settings import JudgeSettings
 from cineeval.judge.tokens import seems_cut
 from cineeval.judge.wire import Attempt, request_body, thinned
 from cineeval.questions.question import Failure, Question

@@ -1,18 +1,29 @@
 """Which judge to ask, where, and how much it may cost."""
 
+import json
 import math
 import os
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 from cineeval.errors import InputError
+from cineeval.judge.endpoint import Endpoint, digest_of, origin_of
 
 if TYPE_CHECKING:  # `--help` shows these defaults, and must not load pydantic
     from cineeval.questions.question import Question
 
 OPENAI_URL = "https://api.openai.com/v1"
+_CACHE_WRITE_SURCHARGE = 0.25  # of the input price, from GPT-5.6 on
+_OWN_FIELDS = ("model", "messages", "response_format", "stream", "n")
+_NO_SECRETS: dict[str, Any] = {
+    "base_url": OPENAI_URL,
+    "api_key": "none",
+    "audio_base_url": None,
+    "audio_api_key": None,
+    "extra_body": None,
+}
 
 # The lowest and highest value of each number. The highest are far above real use.
 _RANGES = {
@@ -31,26 +42,9 @@ _RANGES = {
 }
 
 
-@dataclass(frozen=True)
-class Endpoint:
-    """A model on a server, with the one key that may be sent there."""
-
-    model: str
-    url: str
-    key: str | None = field(repr=False)
-    foreign: bool = False  # not the server that the OPENAI_* variables are meant for
-
-    def __post_init__(self) -> None:
-        if self.key and not (self.key.isascii() and self.key.isprintable()):
-            raise InputError(f"the API key for {self.model} holds a character that no key has")
-
-    @property
-    def origin(self) -> str:
-        """The server's scheme, host and port, which are safe to show."""
-        return _origin(self.url)
-
-    def is_at(self, domain: str) -> bool:
-        return f".{urlsplit(self.url).hostname}".endswith(f".{domain}")
+class Digests(NamedTuple):
+    judge: str  # of the servers and models, or of --judge-id and the models
+    extra_body: str | None
 
 
 class JudgeKeywords(TypedDict, total=False):
@@ -76,6 +70,9 @@ class JudgeKeywords(TypedDict, total=False):
     deadline_seconds: float
     retry_seconds: float
     stream: bool
+    judge_id: str | None
+    grouped: bool
+    extra_body: Mapping[str, object] | str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,10 +80,10 @@ class JudgeSettings:
     """Addresses, keys and the cache folder that are left out come from the environment, when first used."""
 
     model: str | None = None  # None: measure only
-    base_url: str | None = None  # else OPENAI_BASE_URL, else OpenAI
+    base_url: str | None = field(default=None, repr=False)  # else OPENAI_BASE_URL, else OpenAI
     api_key: str | None = field(default=None, repr=False)  # else OPENAI_API_KEY, else none
     audio_model: str | None = None
-    audio_base_url: str | None = None  # else the main server
+    audio_base_url: str | None = field(default=None, repr=False)  # else the main server
     audio_api_key: str | None = field(default=None, repr=False)  # else CINEEVAL_AUDIO_API_KEY
     concurrency: int = 8
     cache_dir: Path | str | None = None  # else CINEEVAL_CACHE_DIR, else the user's cache folder
@@ -102,6 +99,9 @@ class JudgeSettings:
     deadline_seconds: float = 300.0  # for one request, from sending to the last byte
     retry_seconds: float = 75.0  # per-minute limits lift within this
     stream: bool = False  # stream even where the server does not insist
+    judge_id: str | None = None  # says that several addresses are one judge
+    grouped: bool = False  # dimensions that share their frames are asked in one call
+    extra_body: Mapping[str, object] | str | None = field(default=None, repr=False)  # added to each request
 
     def __post_init__(self) -> None:
         for name, (lowest, highest) in _RANGES.items():
@@ -115,29 +115,62 @@ class JudgeSettings:
             raise InputError("to show a cost, give both an input price and an output price")
         if self.audio_model and not self.model:
             raise InputError("an audio model was named without a model for the pictures (--model)")
-        # Refuse a bad address or key before any video is decoded.
+        # Refuse a bad address, key or extra field before any video is decoded.
+        _ = self.extra_fields
         if self.model:
             self.endpoint(audio=False)
-        if self.audio_model:
-            self.endpoint(audio=True)
+        if self.audio_model and self.endpoint(audio=True).is_at("anthropic.com"):
+            raise InputError(
+                "Anthropic's server drops audio without a word: give --audio-base-url, or no --audio-model"
+            )
 
     def endpoint(self, *, audio: bool) -> Endpoint:
         """Where questions go: those with sound if `audio`, else the rest."""
         model = self.audio_model if audio else self.model
         if not model:
             raise InputError("no audio model was named" if audio else "no model was named")
-        url = _base(self.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL)
+        url = (self.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL).strip()
         key = (self.api_key or os.environ.get("OPENAI_API_KEY", "")).strip() or None
-        origin = _origin(url)
-        if not audio:
-            return Endpoint(model, url, key)
-        if not self.audio_base_url:
+        origin, foreign = origin_of(url), False
+        if audio and self.audio_base_url:
+            url = self.audio_base_url.strip()
+            own_key = (self.audio_api_key or os.environ.get("CINEEVAL_AUDIO_API_KEY", "")).strip() or None
+            foreign = origin_of(url) != origin
+            key = own_key if foreign else own_key or key
+        elif audio:
             # The variable may be left over from another provider, so it needs an address of its own.
-            return Endpoint(model, url, self.audio_api_key or key)
-        audio_url = _base(self.audio_base_url)
-        audio_key = (self.audio_api_key or os.environ.get("CINEEVAL_AUDIO_API_KEY", "")).strip() or None
-        foreign = _origin(audio_url) != origin
-        return Endpoint(model, audio_url, audio_key if foreign else audio_key or key, foreign)
+            key = self.audio_api_key or key
+        return Endpoint(model, url, key, foreign, self.judge_id)
+
+    @property
+    def extra_fields(self) -> dict[str, Any]:
+        """`extra_body`, read and checked. No message quotes it, since a gateway's may hold a key."""
+        extra = self.extra_body or {}
+        try:
+            parsed = json.loads(extra if isinstance(extra, str) else json.dumps(dict(extra)))
+            json.dumps(parsed, allow_nan=False)
+        except (ValueError, TypeError, RecursionError):
+            parsed = None
+        if not isinstance(parsed, dict):
+            raise InputError('--extra-body must be a JSON object, such as {"reasoning_effort": "low"}')
+        if taken := [name for name in _OWN_FIELDS if name in parsed]:
+            raise InputError(f"--extra-body cannot set {', '.join(taken)}, which cineeval sets itself")
+        return parsed
+
+    @property
+    def digests(self) -> Digests:
+        hearers = [self.endpoint(audio=True).digest] if self.audio_model else []
+        extra = self.extra_fields
+        return Digests(
+            digest_of(self.endpoint(audio=False).digest, *hearers), digest_of(extra) if extra else None
+        )
+
+    def without_secrets(self) -> "JudgeSettings":
+        """For a process that writes questions and asks none: the same judge, with no key and no address."""
+        if not self.model:
+            return replace(self, **_NO_SECRETS)
+        own = {each.name: getattr(self, each.name) for each in fields(JudgeSettings)}
+        return _Anonymous(**own | _NO_SECRETS, known=self.digests)
 
     def model_for(self, question: "Question") -> str | None:
         return self.audio_model if question.sound else self.model
@@ -152,33 +185,24 @@ class JudgeSettings:
         chosen = self.cache_dir or os.environ.get("CINEEVAL_CACHE_DIR")
         return Path(chosen).expanduser() if chosen else user_cache_path("cineeval", appauthor=False)
 
-    def cost(self, prompt_tokens: int, cached_tokens: int, completion_tokens: int) -> float | None:
-        """The price of these tokens, or None without prices. Cached tokens are among the prompt's."""
+    def cost(
+        self, prompt_tokens: int, cached_tokens: int, completion_tokens: int, written_tokens: int = 0
+    ) -> float | None:
+        """The price, or None without prices. Cached and written tokens are among the prompt's."""
         if self.input_price is None or self.output_price is None:
             return None
         cached_price = self.input_price if self.cached_price is None else self.cached_price
         return (
-            (prompt_tokens - cached_tokens) * self.input_price
+            (prompt_tokens - cached_tokens + _CACHE_WRITE_SURCHARGE * written_tokens) * self.input_price
             + cached_tokens * cached_price
             + completion_tokens * self.output_price
         ) / 1e6
 
 
-def _base(url: str) -> str:
-    """Providers' examples show the whole address of the call, and people paste that."""
-    return url.strip().rstrip("/").removesuffix("/chat/completions")
+@dataclass(frozen=True, kw_only=True)
+class _Anonymous(JudgeSettings):
+    known: Digests
 
-
-def _origin(url: str) -> str:
-    # The address is not echoed: it may hold a password, or be a key pasted in the wrong place.
-    refusal = InputError("a base URL must look like https://HOST/v1 or http://127.0.0.1:8080/v1")
-    try:
-        parts = urlsplit(url)
-        port = parts.port
-    except ValueError:
-        raise refusal from None
-    if parts.scheme not in ("http", "https") or not parts.hostname or not url.isprintable() or " " in url:
-        raise refusal
-    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
-    usual_port = port in (None, {"http": 80, "https": 443}[parts.scheme])
-    return f"{parts.scheme}://{host}" + ("" if usual_port else f":{port}")
+    @property
+    def digests(self) -> Digests:
+        return self.known

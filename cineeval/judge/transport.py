@@ -9,7 +9,7 @@ import openai
 from cineeval.errors import InputError
 from cineeval.judge.call_errors import CallError, http_error
 from cineeval.judge.completion import Completion, read_completion
-from cineeval.judge.settings import Endpoint
+from cineeval.judge.endpoint import Endpoint
 from cineeval.questions.schemas import Json
 
 _CONNECT_SECONDS = 10.0
@@ -23,7 +23,8 @@ class Connection:
         self._deadline_seconds = deadline_seconds
         try:
             self._client = openai.AsyncOpenAI(
-                base_url=endpoint.url,
+                base_url=endpoint.base_url,
+                default_query=endpoint.query,
                 api_key=endpoint.key or "none",  # given no key, the client would take OPENAI_API_KEY
                 max_retries=0,
                 timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),

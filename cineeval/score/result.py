@@ -116,6 +116,7 @@ class Usage(BaseModel):
     cache_hits: int = 0
     prompt_tokens: int = 0
     cached_tokens: int = 0
+    cache_write_tokens: int = 0
     completion_tokens: int = 0
     cost: float | None = None  # in the currency of the prices given
 
@@ -164,6 +165,10 @@ class Method(BaseModel):
     max_frames: int | None = None
     frame_size: int | None = None
     repeats: int | None = None
+    judge_digest: str | None = None  # of its servers and models, or of --judge-id and the models
+    extra_body_digest: str | None = None
+    grouped: bool = False
+    frames_taken: int | None = None  # the most pictures in a call, where a server took fewer than were meant
 
 
 class Report(BaseModel):

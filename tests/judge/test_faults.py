@@ -10,7 +10,7 @@ import pytest
 from bench.scripted_judge import Reply, ScriptedJudge, completion, error, stream
 from cineeval.judge.call_errors import http_error
 from cineeval.judge.client import Judge
-from cineeval.judge.settings import Endpoint
+from cineeval.judge.endpoint import Endpoint
 from cineeval.score.result import Usage
 from tests.judge.asking import SOUND, always, ask, ask_script, at_first, question, questions, settings
 

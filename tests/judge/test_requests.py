@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from bench.scripted_judge import Reply, completion, error
 from cineeval.judge.dialect import Dialect
-from cineeval.judge.settings import Endpoint
+from cineeval.judge.endpoint import Endpoint
 from cineeval.judge.wire import thinned
 from cineeval.questions.question import Picture
 from tests.judge.asking import SOUND, always, ask_script, jpeg, question, questions
