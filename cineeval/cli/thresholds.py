@@ -29,7 +29,7 @@ fail_under_option = click.option(
     type=click.FloatRange(min=0),
     callback=_finite,
     metavar="N",
-    help="Exit 1 if the overall score (with no judge, the rule score; of a batch, the mean) is under N.",
+    help="Exit 1 if the overall score (with no judge, the measured score; of a batch, the mean) is under N.",
 )
 
 
@@ -37,7 +37,7 @@ def refuse_check_without_judge(rubric: "Rubric", settings: "Settings") -> None:
     if rubric.pass_rule and not settings.judge.model and any(d.judged for d in rubric.dimensions.values()):
         raise InputError(
             f"--check: the {rubric.id} rubric's pass rule needs a judge (--model); "
-            "to check the rule score alone, use --fail-under"
+            "to check the measured score alone, use --fail-under"
         )
 
 
@@ -47,7 +47,11 @@ def hold_report(report: "Report", check: bool, fail_under: float | None) -> None
         _fall_short(f"The video failed the gate{f': {items}' if items else ''}.")
     if check and report.passed is False:
         _fall_short("The video failed the pass rule.")
-    name, score = ("overall", report.overall_score) if report.overall_score else ("rule", report.rule_score)
+    if report.decision is None and (check or fail_under is not None):
+        _fall_short(f"There is no score for {', '.join(report.unchecked)}, so no threshold is met.")
+    name, score = (
+        ("overall", report.overall_score) if report.overall_score else ("measured", report.measured_score)
+    )
     _hold_score(f"{name} score", score, fail_under)
 
 
@@ -65,7 +69,7 @@ def _hold_score(name: str, score: float | None, fail_under: float | None) -> Non
     if fail_under is None:
         return
     if score is None:
-        _fall_short("--fail-under: there is no score, since the brief asks for nothing that can be measured.")
+        _fall_short("--fail-under: there is no score to hold to it.")
     elif score + _SCORE_SLACK < fail_under:
         _fall_short(f"The {name}, {score:.4g}, is under {fail_under:g}.")
 

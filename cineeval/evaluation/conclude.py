@@ -9,11 +9,12 @@ from cineeval.evaluation.prepared import Answers, Prepared
 from cineeval.measure.analysis import Video
 from cineeval.phrases import Lang, phrase
 from cineeval.questions.call import GATE, Call
-from cineeval.questions.question import DimensionAnswer, Failure
-from cineeval.score.aggregate import aggregate
+from cineeval.questions.question import DimensionAnswer, Failure, GateAnswer
+from cineeval.score.aggregate import aggregate, measured_score
 from cineeval.score.blend import Opinion, Scored, blend
 from cineeval.score.result import DimensionResult, Gate, Report
-from cineeval.score.retakes import collect_retakes, gate_retake, unscored_retakes
+from cineeval.score.retakes.collect import collect_retakes
+from cineeval.score.retakes.judged import gate_retake
 
 
 def conclude(prepared: Prepared, answers: Answers | None = None) -> Report:
@@ -35,20 +36,20 @@ def conclude(prepared: Prepared, answers: Answers | None = None) -> Report:
         gate_unanswered=first_failure(answers.replies.get(GATE, [])) is not None,
     )
 
-    rules = {
-        key: task.rule
-        for key, task in prepared.tasks.items()
-        if task.rule and dimensions[key].status != "not_applicable"
-    }
-    others = [*unscored_retakes(screening, {each.rule for each in prepared.rubric.dimensions.values()})]
     judge_failed = set(gate.failed_items) - set(prepared.gate.failed_items)
-    others += [
+    others = [
         gate_retake(screening, view, call.span)
         for call, view in gate_views(answers)
         if view.passed is False and view.item in judge_failed
     ]
-    report.retakes = collect_retakes(screening, rules, dimensions, report.outline.names, others)
-    report.warnings = _warnings(prepared, answers, report)
+    gate_answers = [reply for _, reply in answers.replies.get(GATE, []) if isinstance(reply, GateAnswer)]
+    dismissals = [each for answer in gate_answers for each in answer.dismissed]
+    found = collect_retakes(screening, prepared.rubric, dimensions, others=others, dismissals=dismissals)
+    report.retakes, report.remarks, report.unchecked = found.retakes, found.remarks, found.unchecked
+    report.measured_score = measured_score(screening.analysis.quality, report.rule_score, prepared.gate)
+    report.decide()
+    unsupported = [key for key, each in scored.items() if each.result.unsupported and each.exact is None]
+    report.warnings = _warnings(prepared, answers, report, unsupported)
     report.title, report.method, report.usage = prepared.video.name, prepared.method, answers.usage
     report.brief, report.analysis = screening.brief, screening.analysis
     report.alignment = screening.alignment
@@ -70,7 +71,8 @@ def _dimension(prepared: Prepared, key: str, replies: Replies, gate: Gate) -> Sc
     elif failure := first_failure(replies):
         scored = Scored(DimensionResult(status="error", reason=str(failure)))
     elif answers := [(call, reply) for call, reply in replies if isinstance(reply, DimensionAnswer)]:
-        scored = blend(dimension.path, rule, [_opinion(*pair) for pair in answers], task.segment_rules, lang)
+        opinions, only_lowers = [_opinion(*pair) for pair in answers], dimension.rule == "stability"
+        scored = blend(dimension.path, rule, opinions, task.segment_rules, lang, only_lowers=only_lowers)
         subjects = [answer.subject for _, answer in answers if answer.subject]
         if dimension.thirds and subjects:
             video = prepared.screening.analysis.video
@@ -98,6 +100,7 @@ def _opinion(call: Call, answer: DimensionAnswer) -> Opinion:
         reason=answer.analysis if answer.score is not None else answer.na_reason or answer.analysis,
         evidence=list(answer.evidence),
         spread=answer.spread,
+        faults=answer.faults,
     )
 
 
@@ -107,7 +110,7 @@ def thirds_compliance(subject: tuple[float, float], video: Video) -> float:
     return 1 - hypot(across * video.width, down * video.height) / hypot(video.width, video.height)
 
 
-def _warnings(prepared: Prepared, answers: Answers, report: Report) -> list[str]:
+def _warnings(prepared: Prepared, answers: Answers, report: Report, unsupported: list[str]) -> list[str]:
     def say(key: str, **values: object) -> str:
         return phrase(f"evaluation.warning.{key}", report.lang, **values)
 
@@ -116,10 +119,13 @@ def _warnings(prepared: Prepared, answers: Answers, report: Report) -> list[str]
     warnings += [line for _, reply in replies if not isinstance(reply, Failure) for line in reply.warnings]
     if declined := [key for key, result in report.dimensions.items() if result.declined]:
         warnings.append(say("declined", dimensions=prepared.screening.words.listed(declined)))
+    if unsupported:
+        words = prepared.screening.words
+        warnings.append(words.say("note.no_evidence", dimensions=words.listed(unsupported)))
     if answers.stopped and first_failure(replies):
         warnings.append(say("stopped", cause=str(answers.stopped).rstrip(".")))
     elif failure := first_failure(answers.replies.get(GATE, [])):
         warnings.append(say("gate_error", cause=str(failure).rstrip(".")))
-    elif report.status == "incomplete" and not first_failure(replies):
+    elif report.status == "incomplete" and not (first_failure(replies) or unsupported):
         warnings.append(say("unscored"))
     return list(dict.fromkeys(warnings))

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from cineeval.brief.model import Brief
+from cineeval.brief.model import READER_VERSION, Brief
 from cineeval.evaluation.prepared import Prepared, Task
 from cineeval.evaluation.settings import Settings
 from cineeval.measure.analysis import ENGINE_VERSION
@@ -21,10 +21,10 @@ from cineeval.questions.writer import QuestionWriter
 from cineeval.report import thumbnails
 from cineeval.rubric.schema import Dimension, Rubric
 from cineeval.score.applicability import missing_modules, settle
-from cineeval.score.gate import measure_gate
+from cineeval.score.gate import failed_file_gate, measure_gate
 from cineeval.score.result import Gate, Method
-from cineeval.score.retakes import collect_retakes, unscored_retakes
-from cineeval.score.rules import apply_rule
+from cineeval.score.retakes.collect import collect_retakes
+from cineeval.score.rules import RULES_VERSION, apply_rule
 from cineeval.score.screening import Screening
 from cineeval.score.segments import split_into_segments
 from cineeval.score.weights import choose_weights
@@ -60,7 +60,7 @@ def prepare(
             weighting=weighting,
             method=method,
             screening=screening,
-            gate=measure_gate(screening) if method.gate else Gate(),
+            gate=(measure_gate if rubric.gate else failed_file_gate)(screening) if settings.gate else Gate(),
             tasks={
                 key: plan_task(each, screening, has_photos=bool(photos), judge_hears=bool(judge.audio_model))
                 for key, each in rubric.dimensions.items()
@@ -111,7 +111,11 @@ def method_of(rubric: Rubric, settings: Settings) -> Method:
     """What reports must have in common to be compared."""
     judge = settings.judge
     method = Method(
-        rubric_hash=rubric.content_hash, engine_version=ENGINE_VERSION, gate=rubric.gate and settings.gate
+        rubric_hash=rubric.content_hash,
+        engine_version=ENGINE_VERSION,
+        rules_version=RULES_VERSION,
+        reader_version=READER_VERSION,
+        gate=rubric.gate and settings.gate,
     )
     if not judge.model:
         return method
@@ -145,8 +149,5 @@ def plan_task(dimension: Dimension, screening: Screening, *, has_photos: bool, j
 
 def _page_frames(prepared: Prepared, measured: Measured) -> set[int]:
     """Those of the shots and the measured retakes. A judge's evidence is among the frames that it is sent."""
-    screening = prepared.screening
-    rules = {key: task.rule for key, task in prepared.tasks.items() if task.rule}
-    unscored = unscored_retakes(screening, {each.rule for each in prepared.rubric.dimensions.values()})
-    retakes = collect_retakes(screening, rules, {}, {}, unscored)
-    return thumbnails.page_frames(measured, retakes)
+    found = collect_retakes(prepared.screening, prepared.rubric)
+    return thumbnails.page_frames(measured, found.retakes + found.remarks)

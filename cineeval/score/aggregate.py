@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from statistics import fmean
 from typing import Literal
 
+from cineeval.measure.analysis import Quality
 from cineeval.phrases import Lang, phrase
 from cineeval.rubric.schema import Rubric
 from cineeval.score.result import DimensionResult, Gate, Outline, Report
-from cineeval.score.scale import ACCEPTABLE_SCORE, GATE_ITEMS, GOOD_SCORE
+from cineeval.score.scale import ACCEPTABLE_SCORE, GATE_ITEMS, GOOD_SCORE, LOWEST_SCORE
 from cineeval.score.verdict import apply_pass_rule, show
 from cineeval.score.weights import Weighting
 
 _CLEAR_GAP = Fraction(1, 2)  # layers closer than this are level
+_MAX_UNSUPPORTED_SHARE = Fraction(1, 4)  # of the judged dimensions
 
 Status = Literal["complete", "measured_only", "gate_failed", "incomplete"]
 
@@ -30,13 +33,18 @@ def aggregate(
     """`scores` holds the exact score of each dimension that has one. `judged` is false without a judge."""
     gate = gate or Gate()
     outline = outline_of(rubric, lang)
+    outline.names |= {
+        item: phrase(f"scoring.gate_item.{item}", lang) for item in gate.failed_items if item in GATE_ITEMS
+    }
     scores = {} if gate.passed is False else {key: scores[key] for key in rubric.dimensions if key in scores}
     roles = {role: _mean_of(keys, scores) for role, keys in outline.roles.items()}
     layers = {layer: _mean_of(keys, scores) for layer, keys in outline.layers.items()}
     parts = {key: mean for key, mean in (roles or scores).items() if mean and weighting.weights[key]}
     total_weight = sum(weighting.weights[key] for key in parts)
     shares = {key: weighting.weights[key] / total_weight for key in parts}
-    rule_scores = [Fraction(each.rule_score) for each in dimensions.values() if each.rule_score is not None]
+    rule_scores = {key: Fraction(each.rule_score) for key, each in dimensions.items() if each.rule_score}
+    if all(rubric.dimensions[key].rule == "continuity" for key in rule_scores):
+        rule_scores = {}  # no brief asks for it, and cutting more must not earn a score
 
     status: Status = "measured_only"
     if gate.passed is False:
@@ -55,7 +63,7 @@ def aggregate(
         layers={layer: _number(mean) for layer, mean in layers.items()},
         category=weighting.category,
         weights={key: float(weight) for key, weight in weighting.weights.items()},
-        rule_score=_number(_mean(rule_scores)),
+        rule_score=_number(_mean(list(rule_scores.values()))),
         passed=False if rubric.pass_rule and status == "gate_failed" else None,
         outline=outline,
     )
@@ -75,9 +83,24 @@ def _is_complete(
 ) -> bool:
     if any(each.status in ("error", "not_judged") for each in dimensions.values()):
         return False
+    judged = [key for key, each in dimensions.items() if each.llm_score is not None]
+    if sum(key not in scores for key in judged) > _MAX_UNSUPPORTED_SHARE * len(judged):
+        return False
     # Under a pass rule, leaving a dimension out must not be a way to pass. A rubric may exempt its own.
-    needed = [key for key, each in rubric.dimensions.items() if not (each.not_applicable or each.audio)]
-    return not rubric.pass_rule or all(key in scores for key in needed)
+    return not rubric.pass_rule or all(key in scores for key in never_exempt(rubric))
+
+
+def never_exempt(rubric: Rubric) -> list[str]:
+    """The dimensions that apply to every video."""
+    return [key for key, each in rubric.dimensions.items() if not (each.not_applicable or each.audio)]
+
+
+def measured_score(quality: Quality | None, rule_score: float | None, gate: Gate) -> float | None:
+    """The mean of the two. `gate` is by measurement alone; failing it gives the lowest score."""
+    if gate.passed is False:
+        return float(LOWEST_SCORE)
+    known = [score for score in (quality and quality.score, rule_score) if score]
+    return fmean(known) if known else None
 
 
 def outline_of(rubric: Rubric, lang: Lang) -> Outline:

@@ -7,13 +7,15 @@ from cineeval.measure.analysis import Defect
 from cineeval.phrases import clock
 from cineeval.score.result import Gate, GateItem
 from cineeval.score.scale import GATE_ITEMS
-from cineeval.score.screening import Screening
+from cineeval.score.screening import FAILED_GENERATION, Screening
 
 MAX_SYNC_OFFSET_S = 0.2  # the method's
 # An instant defect counts for `_SPOILT_S` when it comes this often. Once or twice is only a retake.
 _MIN_REPEATS = 3
 _SPOILT_S = 1.0
-_MAX_FAULTS_IN_NOTE = 3
+# Less than both of these is a few frames at the end of a file, or a header that is merely off.
+_LOST_S, _LOST_SHARE = 0.5, 0.05
+_MAX_DEFECTS_IN_NOTE = 3
 
 
 def measure_gate(screening: Screening) -> Gate:
@@ -24,6 +26,23 @@ def measure_gate(screening: Screening) -> Gate:
     ]
     items += [_defect_item(item, screening) for item in GATE_ITEMS[2:-1]]
     return _gate([*items, _sync_item(screening)])
+
+
+def failed_file_gate(screening: Screening) -> Gate:
+    """Under a rubric with no gate, only a file that is cut short or a generation that failed is stopped."""
+    has_failed = has_part_missing(screening) or any(
+        each.type in FAILED_GENERATION and each.severity == "major" for each in screening.defects
+    )
+    return _gate([_defect_item("picture", screening)]) if has_failed else Gate()
+
+
+def has_part_missing(screening: Screening) -> bool:
+    video = screening.analysis.video
+    return video.missing >= min(_LOST_S, _LOST_SHARE * (video.duration + video.missing)) > 0
+
+
+def name_loss(screening: Screening) -> str:
+    return screening.words.say("defect.missing", seconds=f"{screening.analysis.video.missing:.1f}")
 
 
 def merge_gate(measured: Gate, judged: Sequence[GateItem]) -> Gate:
@@ -43,7 +62,15 @@ def _gate(items: list[GateItem]) -> Gate:
 def _defect_item(item: str, screening: Screening) -> GateItem:
     if item == "sound" and not screening.has_sound:
         return GateItem(item=item, passed=None, note=screening.words.say("gate.no_sound"))
-    defects = [defect for defect in screening.defects if DEFECT_TYPES[defect.type].gate_item == item]
+    if item == "picture" and has_part_missing(screening):
+        return GateItem(
+            item=item, passed=False, note=screening.words.say("gate.gross", faults=name_loss(screening))
+        )
+    defects = [
+        defect
+        for defect in screening.defects
+        if ("sound" if defect.is_audible else DEFECT_TYPES[defect.type].gate_item) == item
+    ]
     major = [defect for defect in defects if defect.severity == "major"]
     for kind in DEFECT_TYPES:
         cases = [defect for defect in major if defect.type == kind]
@@ -63,7 +90,7 @@ def _is_gross(cases: Sequence[Defect], duration_s: float) -> bool:
 def _note(key: str, defects: Sequence[Defect], screening: Screening) -> str:
     names = [
         f"{screening.words.name_defect(defect)} {clock(defect.start_time)}–{clock(defect.end_time)}"
-        for defect in defects[:_MAX_FAULTS_IN_NOTE]
+        for defect in defects[:_MAX_DEFECTS_IN_NOTE]
     ]
     if len(defects) > len(names):
         names.append(screening.words.say("gate.more", count=len(defects) - len(names)))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from cineeval.brief.model import Brief
 from cineeval.defect_types import DefectType
@@ -11,7 +11,7 @@ from cineeval.documents import read_document
 from cineeval.measure.analysis import MAX_FILE_BYTES, Analysis
 from cineeval.phrases import Lang
 
-FORMAT = 1
+FORMAT = 2
 
 Decision = Literal["usable", "no_fault_found", "regenerate"]
 RetakeKind = Literal[
@@ -27,6 +27,8 @@ RetakeKind = Literal[
     "defect",
     "content",
 ]
+
+_KIND_OF_SOURCE: dict[str, RetakeKind] = {"defect": "defect", "judge": "content"}
 
 
 class Evidence(BaseModel, frozen=True):
@@ -70,7 +72,9 @@ class DimensionResult(BaseModel):
     rule_reason: str = ""  # how the measurements led to the rule score
     evidence: list[Evidence] = []  # only what checked out
     faults: list[Fault] = []  # likewise
-    unsupported: bool = False  # scored, but no evidence checked out
+    unsupported: bool = (
+        False  # scored, but no evidence checked out: it is in no total, unless a rule leads it
+    )
     notes: list[str] = []  # caveats for the reader, such as a module that the brief left out
     segments: list[SegmentScore] = []
     worst_segment: int | None = None  # its index in `segments`; None if they all scored alike
@@ -97,7 +101,7 @@ class Retake(BaseModel):
     end_time: float
     asked: str
     found: str
-    kind: RetakeKind = "content"
+    kind: RetakeKind | None = None  # None only in format 1, which did not record it
     defect: DefectType | None = None  # its type, if it is a measured one
     source: Literal["mismatch", "defect", "judge"] = "mismatch"
     dimension: str | None = None
@@ -201,6 +205,24 @@ class Report(BaseModel):
     outline: Outline = Outline()
     brief: Brief | None = None
     analysis: Analysis | None = None
+
+    def decide(self) -> None:
+        """Set `decision` from the rest of the report."""
+        if self.status == "incomplete":
+            self.decision = None
+        elif self.retakes or self.status == "gate_failed" or self.passed is False:
+            self.decision = "regenerate"
+        else:
+            self.decision = "usable" if self.status == "complete" else "no_fault_found"
+
+    @model_validator(mode="after")
+    def _fill_in_format_1(self) -> Self:
+        """What it did not record, and what follows from what it did."""
+        if self.format == 1:
+            self.decide()
+            for retake in self.retakes:
+                retake.kind = retake.kind or _KIND_OF_SOURCE.get(retake.source)
+        return self
 
     @classmethod
     def load(cls, path: str | Path) -> Self:

@@ -13,7 +13,7 @@ from cineeval.errors import InputError
 from cineeval.files import read_text, require_format
 from cineeval.phrases import Lang, phrase
 from cineeval.rubric.schema import Rubric, Score, fold
-from cineeval.score.aggregate import aggregate
+from cineeval.score.aggregate import aggregate, never_exempt
 from cineeval.score.result import DimensionResult, Gate, Report
 from cineeval.score.weights import Weighting, ids_by_name
 
@@ -80,6 +80,12 @@ def aggregate_file(path: Path, rubric: Rubric, weighting: Weighting, lang: Lang 
     )
     dimensions = {key: _result(entries[key]) if key in entries else left_out for key in rubric.dimensions}
     report = aggregate(rubric, dimensions, scores, weighting=weighting, gate=gate, lang=lang)
+    if gate.passed is not False:
+        report.unchecked = [key for key in never_exempt(rubric) if key not in entries]
+    if report.unchecked:
+        report.warnings.append(phrase("scoring.note.left_out", lang, dimensions=", ".join(report.unchecked)))
+    report.decide()
+    report.decision = None if report.unchecked and report.decision == "usable" else report.decision
     report.title = str(document.get("_title") or "")
     return report
 

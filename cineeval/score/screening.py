@@ -16,15 +16,16 @@ from cineeval.score.plan.places import Delivery, deliveries_of, planned_places
 from cineeval.score.result import PlanMatch
 from cineeval.score.words import Words
 
+FAILED_GENERATION = ("blank", "noise")
+
 
 @dataclass(frozen=True)
 class Screening:
     analysis: Analysis
     brief: Brief
     lang: Lang = "en"
-    checks: dict[object, Placed[Any]] = field(
-        default_factory=dict, init=False, repr=False
-    )  # the rules' cache
+    # The rules keep their checks here, since each segment of a long video asks for them again.
+    checks: dict[object, Placed[Any]] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def alignment(self) -> list[PlanMatch]:
@@ -69,9 +70,13 @@ class Screening:
         return self.shot(numbers[0]).start_time, self.shot(numbers[-1]).end_time
 
     def unplanned(self, field: str) -> list[Any]:
-        """The values of a Look's field that the brief asks for, and that no planned shot answers for."""
+        """The values of a field that the brief asks for, and that no planned shot answers for."""
         planned = {value for shot in self.brief.plan for value in values_of(shot, field)}
         return [value for value in values_of(self.brief.expect, field) if value not in planned]
+
+    def is_required(self, field: str) -> bool:
+        """Whether the brief demands what this field of its expectations holds, or only suggests it."""
+        return field not in self.brief.expect.suggested
 
     @property
     def transitions_asked(self) -> list[str]:
@@ -101,10 +106,24 @@ class Screening:
             each for each in self.analysis.defects if asked.isdisjoint(DEFECT_TYPES[each.type].excused_by)
         ]
 
+    def is_plain(self, defect: Defect) -> bool:
+        """Whether the author would regenerate for this defect."""
+        expect = self.brief.expect
+        if defect.type == "still":
+            return defect.severity == "major" and expect.motion
+        return defect.severity == "major" and not (defect.type == "jump" and self.jumps_may_be_cuts)
+
+    @cached_property
+    def jumps_may_be_cuts(self) -> bool:
+        """A cut between like pictures measures as a jump. These would make up the shots that are lacking."""
+        asked = self.brief.expect.shots
+        lacking = asked[0] - len(self.analysis.shots) if asked else 0
+        return 0 < lacking == sum(each.type == "jump" and each.severity == "major" for each in self.defects)
+
     @cached_property
     def retake_defects(self) -> list[Defect]:
         """The defects that would be retakes, and that a judge may dismiss as style."""
-        return [each for each in self.defects if each.severity == "major" and is_arguable(each)]
+        return [each for each in self.defects if self.is_plain(each) and is_arguable(each)]
 
     @cached_property
     def words(self) -> Words:
@@ -113,10 +132,10 @@ class Screening:
 
 def is_arguable(defect: Defect) -> bool:
     """No style explains a generation that failed, and frames say nothing of sound."""
-    return defect.type not in ("blank", "noise") and not DEFECT_TYPES[defect.type].is_audible
+    return defect.type not in FAILED_GENERATION and not defect.is_audible
 
 
 def values_of(look: ShotRequest, field: str) -> list[Any]:
-    """A field of a Look as a list, whether it holds many values, one or none."""
+    """A field of a request as a list, whether it holds many values, one or none."""
     value = getattr(look, field)
     return value if isinstance(value, list) else [value] if value else []

@@ -17,7 +17,10 @@ def rule(name, video, asked=None, span=None, lang="en"):
 
 
 def told(result):
-    return [(retake.shot, retake.asked, retake.found) for retake in result.retakes]
+    return [
+        (each.numbers[0] if len(each.numbers) == 1 else None, each.asked, each.found)
+        for each in result.misses
+    ]
 
 
 def test_every_rule_that_a_rubric_may_name_exists():
@@ -27,7 +30,7 @@ def test_every_rule_that_a_rubric_may_name_exists():
 @pytest.mark.parametrize("name", ["camera", "focus", "light", "color", "transitions", "pace", "shot_count"])
 def test_nothing_asked_gives_no_score(name):
     result = rule(name, analysis(shots(2, 2)))
-    assert (result.score, result.retakes) == (None, ())
+    assert (result.score, result.misses) == (None, [])
 
 
 @pytest.mark.parametrize(
@@ -45,9 +48,10 @@ def test_nothing_asked_gives_no_score(name):
         ({"moves": ["static"]}, {"move": "handheld"}, 2),
         ({"moves": ["static"]}, {"move": "left"}, 1),
         ({"moves": ["static", "left"]}, {"move": "left"}, 5),
-        ({"moves": ["left", "right"]}, {"move": "static"}, None),
+        ({"moves": ["left", "right"]}, {"move": "static"}, 2),
         ({"moves": ["in"]}, {"move": "unknown"}, None),
-        ({"moves": ["orbit", "follow"]}, {"move": "static"}, None),
+        ({"moves": ["orbit", "follow"]}, {"move": "left"}, None),
+        ({"moves": ["orbit", "follow"]}, {"move": "static"}, 2),
         ({"moves": ["orbit", "in"]}, {"moves": ["left", "in"]}, 5),
         ({"forbidden_moves": ["in"]}, {"move": "in"}, 1),
         ({"forbidden_moves": ["in"]}, {"move": "left"}, None),
@@ -56,7 +60,7 @@ def test_nothing_asked_gives_no_score(name):
 def test_camera(asked, found, score):
     result = rule("camera", analysis([shot(**found)]), brief(**asked))
     assert result.score == score
-    assert bool(result.retakes) == (score not in (5, None))
+    assert bool(result.misses) == (score not in (5, None))
 
 
 def test_without_a_plan_one_shot_may_deliver_a_move():
@@ -64,7 +68,7 @@ def test_without_a_plan_one_shot_may_deliver_a_move():
     assert rule("camera", video, brief(moves=["in"])).score == 5
     assert rule("camera", video, brief(moves=["in"]), span=(0, 2)).score is None
     missed = rule("camera", video, brief(moves=["up"]))
-    assert (missed.score, missed.retakes[0].shot) == (2, None)
+    assert (missed.score, told(missed)[0][0]) == (2, None)
 
 
 def test_with_a_plan_each_move_must_be_in_its_own_shot():
@@ -72,7 +76,7 @@ def test_with_a_plan_each_move_must_be_in_its_own_shot():
     asked = brief(plan=[{}, {"moves": ["in"], "speeds": {"in": "slow"}}])
     result = rule("camera", video, asked)
     assert told(result) == [(2, "a slow push-in", "the camera is static")]
-    assert (result.score, result.retakes[0].start_time, result.retakes[0].end_time) == (2, 4, 8)
+    assert (result.score, result.misses[0].span) == (2, (4, 8))
     assert told(rule("camera", video, asked, lang="zh")) == [(2, "缓慢推近", "机位固定不动")]
     assert rule("camera", video, asked, span=(0, 4)).score is None
 
@@ -141,7 +145,7 @@ def test_transitions_score_the_share_that_match():
     assert rule("transitions", video, brief(plan=[{}, {"transition": "dissolve"}, {}, {}])).score == 1
 
 
-def test_a_kind_that_never_appears_is_a_retake_but_changes_no_share():
+def test_a_kind_that_never_appears_is_a_miss_but_changes_no_share():
     result = rule("transitions", analysis(shots(2, 2)), brief(transitions=["cut", "dissolve"]))
     assert (result.score, told(result)) == (5, [(None, "at least one dissolve", "none")])
 
@@ -253,7 +257,7 @@ def test_continuity(pairs, score):
     ]
     result = rule("continuity", analysis(shots(*[1] * (len(pairs) + 1)), color_continuity=measured))
     assert result.score == score
-    assert len(result.retakes) == pairs.count("C") + pairs.count("E")
+    assert len(result.misses) == pairs.count("C") + pairs.count("E")
 
 
 def test_each_further_fault_lowers_stability():
@@ -284,7 +288,7 @@ def test_a_cut_is_a_fault_of_stability_only_if_unasked(asked, score):
 def test_unasked_changes_of_scene_count_once(same_scene, score):
     pairs = [Continuity((index, index + 1), 0.9, 0.0, same_scene) for index in range(2)]
     result = rule("stability", analysis(shots(2, 2, 2), color_continuity=pairs))
-    assert (result.score, len(result.retakes)) == (score, 1)
+    assert (result.score, len(result.misses)) == (score, 1)
 
 
 def test_a_move_asked_of_every_shot_is_marked_in_each():

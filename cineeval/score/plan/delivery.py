@@ -1,6 +1,7 @@
-"""Whether the shots, lengths and sound that were asked for are there. These give retakes, but no score."""
+"""Whether the shots, length, shape and sound that were asked for are there. These change no score."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 from cineeval.score.gate import MAX_SYNC_OFFSET_S, name_offset
 from cineeval.score.plan.alignment import planned_spans
@@ -12,14 +13,17 @@ from cineeval.score.screening import Screening
 _LENGTH_FACTOR = 1.5
 _VIDEO_LENGTH_FACTOR = 1.2
 _LENGTH_SLACK_S = 1.0
+# Width over height. Generators round their sizes by up to the first; the second is 16:9 against a square.
+_ASPECT_FACTOR, _PLAIN_ASPECT_FACTOR = 1.1, 1.5
 _MAX_QUOTE_CHARS = 60
 
 
 def delivery_checks(screening: Screening) -> list[Check]:
-    return [*_plan_checks(screening), *_length_checks(screening), *_sound_checks(screening)]
+    lengths = [] if screening.analysis.video.missing else _length_checks(screening)
+    return [*lengths, *_aspect_checks(screening), *_sound_checks(screening)]
 
 
-def _plan_checks(screening: Screening) -> Iterator[Check]:
+def plan_checks(screening: Screening) -> Iterator[Check]:
     """Shots that are missing, extra, merged, split, or far from their planned length."""
     plan = screening.brief.plan
     if len(plan) < 2 or len(screening.analysis.shots) < 2:
@@ -52,7 +56,12 @@ def _plan_checks(screening: Screening) -> Iterator[Check]:
             if lengths_s and all(_is_off(length_s, found_s, _LENGTH_FACTOR) for length_s in lengths_s):
                 asked = screening.words.say("length.shot", seconds=f"{lengths_s[0]:.1f}")
                 yield Check(
-                    NEAR, asked, screening.words.say("length.found", seconds=f"{found_s:.1f}"), span, numbers
+                    NEAR,
+                    asked,
+                    screening.words.say("length.found", seconds=f"{found_s:.1f}"),
+                    span,
+                    numbers,
+                    kind="duration",
                 )
 
 
@@ -67,14 +76,50 @@ def _name_planned(screening: Screening, delivery: Delivery) -> str:
 
 
 def _length_checks(screening: Screening) -> Iterator[Check]:
-    asked_s, found_s = screening.brief.expect.duration, screening.whole[1]
+    brief, found_s = screening.brief, screening.whole[1]
+    last = planned_spans(brief.plan)[-1] if brief.plan else None
+    asked_s = brief.expect.duration or (last[1] - (brief.plan[0].start_time or 0) if last else None)
     if asked_s and _is_off(asked_s, found_s, _VIDEO_LENGTH_FACTOR):
+        is_far = _is_off(asked_s, found_s, _LENGTH_FACTOR)
         yield Check(
-            PARTLY if _is_off(asked_s, found_s, _LENGTH_FACTOR) else NEAR,
+            PARTLY if is_far else NEAR,
             screening.words.say("length.video", seconds=f"{asked_s:g}"),
             screening.words.say("length.found", seconds=f"{found_s:.1f}"),
             screening.whole,
+            is_plain=is_far and screening.is_required("duration"),
+            kind="duration",
         )
+
+
+def _aspect_checks(screening: Screening) -> Iterator[Check]:
+    """Black bars round a picture of the shape asked deliver it too."""
+    if not (asked := screening.brief.expect.aspect):
+        return
+    video = screening.analysis.video
+    left, top, right, bottom = video.picture_area
+    frame = video.width / video.height
+    off = min(
+        max(asked[0] / each, each / asked[1]) for each in (frame, frame * (right - left) / (bottom - top))
+    )
+    if off > _ASPECT_FACTOR:
+        is_far = off > _PLAIN_ASPECT_FACTOR or (asked[1] < 1 < frame) or (frame < 1 < asked[0])
+        yield Check(
+            OPPOSITE if is_far else NEAR,
+            _name_aspect(screening, *asked),
+            screening.words.say("aspect.found", width=video.width, height=video.height),
+            screening.whole,
+            is_plain=is_far and screening.is_required("aspect"),
+            kind="aspect",
+        )
+
+
+def _name_aspect(screening: Screening, lowest: float, highest: float) -> str:
+    if highest > lowest * _ASPECT_FACTOR:
+        return screening.words.say("aspect.portrait" if highest <= 1 else "aspect.landscape")
+    ratio = Fraction(lowest).limit_denominator(16)
+    is_whole = abs(ratio - lowest) < 1e-3 and ratio.numerator <= 21
+    shape = f"{ratio.numerator}:{ratio.denominator}" if is_whole else f"{lowest:.3g}:1"
+    return screening.words.say("aspect.asked", shape="21:9" if shape == "7:3" else shape)
 
 
 def _is_off(asked_s: float, found_s: float, factor: float) -> bool:
@@ -84,11 +129,14 @@ def _is_off(asked_s: float, found_s: float, factor: float) -> bool:
 
 def _sound_checks(screening: Screening) -> Iterator[Check]:
     expect, audio, say = screening.brief.expect, screening.analysis.audio, screening.words.say
+
+    def miss(mark: int, asked: str, found: str, is_plain: bool) -> Check:
+        return Check(mark, say(asked), found, screening.whole, is_plain=is_plain, kind="sound")
+
     if expect.silent and screening.has_sound:
-        yield Check(ABSENT, say("sound.silence"), say("sound.audible"), screening.whole)
+        yield miss(ABSENT, "sound.silence", say("sound.audible"), screening.is_required("silent"))
     if expect.sound and not expect.silent and not screening.has_sound:
-        yield Check(
-            OPPOSITE, say("sound.asked"), say("sound.silent" if audio else "sound.no_track"), screening.whole
-        )
+        found = say("sound.silent" if audio else "sound.no_track")
+        yield miss(OPPOSITE, "sound.asked", found, screening.is_required("sound"))
     if audio and audio.sync_offset and abs(audio.sync_offset) > MAX_SYNC_OFFSET_S:
-        yield Check(ABSENT, say("sound.in_sync"), name_offset(audio.sync_offset, screening), screening.whole)
+        yield miss(ABSENT, "sound.in_sync", name_offset(audio.sync_offset, screening), True)

@@ -12,7 +12,10 @@ from cineeval.score.rules.look import color_checks, focus_checks, light_checks
 from cineeval.score.rules.steadiness import continuity_rule, stability_rule
 from cineeval.score.screening import Screening
 
-__all__ = ["RuleScore", "apply_rule"]
+__all__ = ["RULES_VERSION", "RuleScore", "apply_rule"]
+
+# Raised whenever the same measurements, brief and answers would give another score, gate or retake.
+RULES_VERSION = 2
 
 _Rule = Callable[[Screening, Span | None], RuleScore]
 

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cineeval.brief.model import AskedMove, ShotRequest
-from cineeval.measure.analysis import Camera
+from cineeval.measure.analysis import Camera, CameraSpan, Shot
+from cineeval.measure.features.camera import SPEED_UNIT_S
+from cineeval.phrases import clock
 from cineeval.score.plan.alignment import Span
 from cineeval.score.rules.check import ABSENT, MET, NEAR, OPPOSITE, PARTLY, Check
 from cineeval.score.screening import Screening
 
-# In the picture these look like a pan, or like no move at all.
+# In the picture these look like other moves, so only their absence can be measured: a locked camera.
 _UNMEASURABLE = ("orbit", "follow")
 _REVERSE = {"left": "right", "right": "left", "up": "down", "down": "up", "in": "out", "out": "in"}
 _SPEED_MARKS = {
@@ -18,6 +20,9 @@ _SPEED_MARKS = {
     "fast": {"slow": NEAR, "very_slow": PARTLY},
 }
 _DRIFT_SPEED = 0.001  # diagonals per 1/24 s: what the method itself would call static
+_SEEN_TRAVEL = 0.1  # diagonals: a camera that was to stay put, and goes this far, is seen to move
+_MIN_MOVE_S = 1.0  # a move in a shorter shot is neither measured well nor missed
+_MAX_TOLD_SPANS = 4
 
 
 def camera_checks(screening: Screening) -> Iterator[Check]:
@@ -28,12 +33,15 @@ def camera_checks(screening: Screening) -> Iterator[Check]:
         for planned in delivery.planned:
             for move in planned.moves:
                 if delivery.numbers:
-                    yield _check(screening, planned, move, together, delivery.numbers, delivery.span)
+                    check = _check(screening, planned, move, together, delivery.numbers, delivery.span)
+                    # Which part of merged shots was meant to move is not known.
+                    yield check if len(delivery.planned) == 1 else replace(check, is_plain=False)
                 else:
                     mark = None if move in _UNMEASURABLE else ABSENT
                     asked, found = _name_asked(screening, planned, move), screening.words.say("plan.missing")
                     yield Check(mark, asked, found, delivery.span, scope="missing")
             yield from _forbidden(screening, planned.forbidden_moves, delivery.numbers)
+            yield from _order(screening, planned.sequence, delivery.numbers)
     scripted = {
         number
         for each in screening.deliveries
@@ -48,6 +56,8 @@ def camera_checks(screening: Screening) -> Iterator[Check]:
     for move in screening.unplanned("moves"):
         if move not in expect.every_shot or len(scripted) == len(screening.numbers):
             yield _check(screening, expect, move, expect.moves, screening.numbers, screening.whole)
+    if len(screening.numbers) == 1 and not any(shot.sequence for shot in screening.brief.plan):
+        yield from _order(screening, expect.sequence, screening.numbers)
     # "No zoom" of the video at large yields to a shot that is planned to zoom.
     forbidden = [move for move in screening.unplanned("forbidden_moves") if move not in expect.moves]
     yield from _forbidden(screening, forbidden, screening.numbers)
@@ -64,6 +74,13 @@ def _check(
     """One move, which any of these shots may deliver."""
     asked = _name_asked(screening, look, move)
     shots = {number: screening.shot(number) for number in numbers}
+    named = numbers if len(shots) == 1 or len(shots) < len(screening.numbers) else ()
+    if move in _UNMEASURABLE:
+        if not all(_moves_in(shot.camera) == {"static"} for shot in shots.values()):
+            return Check(None, asked, "", span)
+        is_plain = screening.is_required("moves") and span[1] - span[0] >= _MIN_MOVE_S
+        return Check(ABSENT, asked, screening.words.say("camera.is_static"), span, named, is_plain=is_plain)
+
     speed = look.speeds.get(move)
     # An orbit or a follow reads as a pan, so in the shot that it was asked of, a stronger pan is no fault.
     pans = ["left", "right"] if len(shots) == 1 and set(together) & set(_UNMEASURABLE) else []
@@ -73,8 +90,6 @@ def _check(
         if shot.camera.move != "unknown"
     }
     best = max(marks.values(), default=ABSENT)
-    if move in _UNMEASURABLE:
-        return Check(None, asked, "", span)
     if best >= PARTLY:
         hits = [number for number, mark in marks.items() if mark == best]
         hits = hits if best == MET else hits[:1]
@@ -86,31 +101,88 @@ def _check(
         return Check(best, asked, found, screening.span_of(hits), hits)
 
     unknown_s = sum(shot.duration for number, shot in shots.items() if number not in marks)
-    # A shot is measured as a whole, so a hold before a move, or a move and its return, does not show.
-    hidden = _REVERSE.get(move) in together or (move == "static" and set(together) != {"static"})
-    if not marks or 2 * unknown_s >= span[1] - span[0] or (hidden and len(shots) == 1):
+    if not marks or 2 * unknown_s >= span[1] - span[0]:
         return Check(None, asked, "", span)
-    if len(shots) == 1:
-        return Check(best, asked, _name_found(screening, shots[numbers[0]].camera), span, numbers)
-    others = screening.words.listed(
-        screening.words.term("move", shots[number].camera.move) for number in marks
+    if move == "static" and len(shots) == 1 and set(together) != {"static"}:
+        # A hold beside a move may be too brief to be a span of its own.
+        return Check(None, asked, "", span)
+    is_plain = screening.is_required("moves") and _is_plainly_missed(
+        move, together, [shots[number] for number in marks]
     )
-    found = screening.words.say("camera.nowhere", moves=others)
-    return Check(best, asked, found, span, () if len(shots) == len(screening.numbers) else numbers)
+    if len(shots) == 1:
+        found = _name_found(screening, shots[numbers[0]].camera)
+    else:
+        others = (screening.words.term("move", shots[number].camera.move) for number in marks)
+        found = screening.words.say("camera.nowhere", moves=screening.words.listed(others))
+    return Check(best, asked, found, span, named, is_plain=is_plain)
+
+
+def _is_plainly_missed(move: str, together: Sequence[str], shots: Sequence[Shot]) -> bool:
+    """Whether a viewer would see that none of these shots has the move."""
+    if move == "static":
+        return all(map(_is_seen_to_move, shots))
+    if move == "handheld" or max(shot.duration for shot in shots) < _MIN_MOVE_S:
+        return False
+    # A swaying or hurrying camera hides a lesser move from the measurement, and so does an orbit.
+    hiding = [
+        shot
+        for shot in shots
+        if _moves_in(shot.camera) & {"handheld", "unknown"}
+        or shot.camera.speed_class in ("medium", "fast")
+        or (shot.camera.move != "static" and _REVERSE.get(move) != shot.camera.move and "orbit" in together)
+    ]
+    return 2 * sum(shot.duration for shot in hiding) < sum(shot.duration for shot in shots)
+
+
+def _is_seen_to_move(shot: Shot) -> bool:
+    speed = shot.camera.speed or 0
+    is_going = shot.camera.move not in ("static", "handheld") and speed >= _DRIFT_SPEED
+    return is_going and speed * shot.duration / SPEED_UNIT_S >= _SEEN_TRAVEL
+
+
+def _moves_in(camera: Camera) -> set[str]:
+    return {move for part in (camera, *camera.spans) for move in (part.move, *part.moves)}
 
 
 def _mark(camera: Camera, move: str, speed: str | None, together: Sequence[str]) -> int:
     if move == "static":
-        if camera.move in ("static", "handheld"):
-            return MET if camera.move == "static" else ABSENT
+        if camera.move == "static" or (set(together) != {"static"} and "static" in _moves_in(camera)):
+            return MET
+        if camera.move == "handheld":
+            return ABSENT
         return PARTLY if camera.speed is not None and camera.speed < _DRIFT_SPEED else OPPOSITE
-    if move not in (camera.move, *camera.moves):
-        return OPPOSITE if _REVERSE.get(move) in (camera.move, *camera.moves) else ABSENT
+    if move not in _moves_in(camera):
+        return OPPOSITE if _REVERSE.get(move) in _moves_in(camera) else ABSENT
     if move == "handheld":
         return MET
-    leads = camera.move in (*together, "handheld")
-    speed_mark = _SPEED_MARKS[speed].get(camera.speed_class or "", MET) if speed else MET
-    return min(MET if leads else NEAR, speed_mark)
+    parts: list[Camera | CameraSpan] = [camera, *camera.spans]
+    return max(
+        min(
+            MET if part.move in (*together, "handheld") else NEAR,
+            _SPEED_MARKS[speed].get(part.speed_class or "", MET) if speed else MET,
+        )
+        for part in parts
+        if move in (part.move, *part.moves)
+    )
+
+
+def _order(screening: Screening, sequence: Sequence[AskedMove], numbers: Sequence[int]) -> Iterator[Check]:
+    """A miss if the moves are there, but in another order. One that is absent has a check of its own."""
+    spans = [span for number in numbers for span in screening.shot(number).camera.spans]
+    present = [move for move in sequence if any(move in (span.move, *span.moves) for span in spans)]
+    left = spans
+    for move in present:
+        first = next((at for at, span in enumerate(left) if move in (span.move, *span.moves)), len(left))
+        left = left[first:]
+    if present and not left:
+        then, request = screening.words.say("join.then"), ShotRequest()
+        asked = then.join(_name_asked(screening, request, move) for move in sequence)
+        found = then.join(_name_span(screening, span) for span in spans if span.move != "unknown")
+        # A hold in the wrong place is no different move, and a move asked twice may have run together.
+        moves = [move for move in present if move != "static"]
+        is_plain = screening.is_required("moves") and len(set(moves)) == len(present)
+        mark = ABSENT if is_plain else NEAR
+        yield Check(mark, asked, found, screening.span_of(numbers), numbers, is_plain=is_plain)
 
 
 def _forbidden(screening: Screening, moves: Sequence[str], numbers: Sequence[int]) -> Iterator[Check]:
@@ -125,7 +197,9 @@ def _forbidden(screening: Screening, moves: Sequence[str], numbers: Sequence[int
                     _name_found(screening, camera),
                 )
                 mark = OPPOSITE if move == camera.move else PARTLY
-                yield Check(mark, asked, found, screening.span_of([number]), [number], scope="general")
+                is_plain = mark == OPPOSITE and _is_seen_to_move(screening.shot(number))
+                span = screening.span_of([number])
+                yield Check(mark, asked, found, span, [number], scope="general", is_plain=is_plain)
 
 
 def _name_asked(screening: Screening, look: ShotRequest, move: AskedMove) -> str:
@@ -137,6 +211,10 @@ def _name_asked(screening: Screening, look: ShotRequest, move: AskedMove) -> str
 def _name_found(screening: Screening, camera: Camera, *, with_speed: bool = False) -> str:
     if camera.move == "static":
         return screening.words.say("camera.is_static")
+    if len(spans := [span for span in camera.spans if span.move != "unknown"]) in range(
+        2, _MAX_TOLD_SPANS + 1
+    ):
+        return screening.words.say("join.then").join(_name_span(screening, span) for span in spans)
     speed = camera.speed_class if with_speed else None
     return screening.words.listed(
         screening.words.say("camera.handheld")
@@ -144,6 +222,12 @@ def _name_found(screening: Screening, camera: Camera, *, with_speed: bool = Fals
         else _name_move(screening, move, speed if move == camera.move else None)
         for move in (camera.move, *camera.moves)
     )
+
+
+def _name_span(screening: Screening, span: CameraSpan) -> str:
+    is_named = span.move in ("static", "handheld")
+    move = screening.words.say(f"camera.{span.move}") if is_named else _name_move(screening, span.move, None)
+    return screening.words.say("camera.from", move=move, start=clock(span.start_time))
 
 
 def _name_move(screening: Screening, move: str, speed: str | None) -> str:

@@ -1,4 +1,4 @@
-"""One thing asked for beside what was found, and how a list of those becomes a score and retakes."""
+"""One thing asked for beside what was found, and how a list of those becomes a score."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from statistics import median_low
 from typing import Literal
 
 from cineeval.score.plan.alignment import Span
-from cineeval.score.result import Retake
+from cineeval.score.result import Retake, RetakeKind
 from cineeval.score.screening import Screening
 
 # The method's anchors, as marks for a single check.
@@ -25,7 +25,11 @@ _LEAD_IN_S = 0.5  # either side of an instant such as a cut, so that there is so
 class RuleScore:
     score: Fraction | None  # None: nothing to compare
     reason: str
-    retakes: tuple[Retake, ...] = ()
+    checks: tuple["Check", ...] = ()  # worst first, and those that say one thing of many shots as one
+
+    @property
+    def misses(self) -> list["Check"]:
+        return [each for each in self.checks if each.is_miss and each.scope != "missing"]
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,14 @@ class Check:
     weight: int = 1
     # planned: asked of this shot. general: asked of every shot. missing: the shot's absence is the retake.
     scope: Literal["planned", "general", "missing"] = "planned"
+    # A miss is plain if the request was clear, the measurement is confident and a viewer would see it.
+    # Only a plain miss is a retake. The mark, and so the score, is the same either way.
+    is_plain: bool = False
+    kind: RetakeKind | None = None  # None: that of its rule
+
+    @property
+    def is_miss(self) -> bool:
+        return self.mark is not None and self.mark < MET
 
 
 def mean_of(checks: Sequence[Check], screening: Screening) -> RuleScore:
@@ -49,19 +61,17 @@ def mean_of(checks: Sequence[Check], screening: Screening) -> RuleScore:
 
 
 def explain(score: Fraction | None, checks: Sequence[Check], screening: Screening) -> RuleScore:
-    """`score` with a reason, worst check first, and a retake for each miss."""
+    """`score` with a reason that tells the worst check first."""
     if not checks:
         return RuleScore(score, screening.words.say("reason.nothing"))
     told = sorted(_gather(checks, screening), key=lambda check: check.mark or MET + 1)
     sentences = [_sentence(check, screening) for check in told[:_MAX_CHECKS_IN_REASON]]
     if len(told) > len(sentences):
         sentences.append(screening.words.say("reason.more", count=len(told) - len(sentences)))
-    misses = [check for check in told if check.mark and check.mark < MET and check.scope != "missing"]
-    retakes = tuple(retake_for(check, screening) for check in misses)
-    return RuleScore(score, screening.words.say("join.sentence").join(sentences), retakes)
+    return RuleScore(score, screening.words.say("join.sentence").join(sentences), tuple(told))
 
 
-def retake_for(check: Check, screening: Screening) -> Retake:
+def retake_for(check: Check, screening: Screening, kind: RetakeKind) -> Retake:
     """Severity goes with the mark; between equal marks, with how much of the video is affected."""
     start_s, end_s = check.span
     share = (end_s - start_s) / (screening.whole[1] or 1)
@@ -75,6 +85,7 @@ def retake_for(check: Check, screening: Screening) -> Retake:
         end_time=end_s,
         asked=check.asked,
         found=check.found,
+        kind=check.kind or kind,
         severity=round(severity, 3),
     )
 
@@ -105,7 +116,9 @@ def _as_one(group: Sequence[Check], screening: Screening) -> Check:
         for found, shots in commonest
     )
     mark = median_low(check.mark or 0 for check in group) or None
-    return replace(group[0], mark=mark, found=found, span=(group[0].span[0], group[-1].span[1]), numbers=())
+    span = group[0].span[0], group[-1].span[1]
+    is_plain = any(check.is_plain for check in group)
+    return replace(group[0], mark=mark, found=found, span=span, numbers=(), is_plain=is_plain)
 
 
 def _sentence(check: Check, screening: Screening) -> str:

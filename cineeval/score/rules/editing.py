@@ -16,6 +16,8 @@ _MEAN_BANDS_S = {
 _NEAR_PACE = 1.25  # a mean shot length within this factor of the band is a near miss
 # Of std / mean, which is over 0.5 in a varying pace.
 _VARIATION_MARKS = ((0.35, NEAR), (0.2, PARTLY))
+# A count is plainly off by this share of the number asked: one shot in four, but not one in five.
+_PLAIN_COUNT_SHARE = 0.25
 
 
 def transition_checks(screening: Screening) -> Iterator[Check]:
@@ -41,6 +43,8 @@ def transition_checks(screening: Screening) -> Iterator[Check]:
         # "A dissolve into the last shot" leaves the other transitions free.
         yield from (_somewhere(screening, kind) for kind in general)
         general = []
+    # A soft transition among hard cuts is a generator's flourish. It takes all of them to be plainly wrong.
+    none_right = not {each.type for each in analysis.transitions} & {*general, *own.values(), "other"}
     for number, transition in enumerate(analysis.transitions, 2):
         planned = own.get(number)
         if kinds := [planned] if planned else general:
@@ -54,9 +58,11 @@ def transition_checks(screening: Screening) -> Iterator[Check]:
                 (transition.start_time, transition.end_time),
                 [number],
                 scope="general" if set(kinds) <= set(general) else "planned",
+                is_plain=screening.is_required("transitions")
+                and (none_right or (planned in ("dissolve", "fade") and transition.type == "cut")),
             )
 
-    # Where the brief allows several kinds, one that never appears is worth a retake but changes no share.
+    # Where the brief allows several kinds, one that never appears is worth a remark but changes no share.
     present = {transition.type for transition in analysis.transitions} | ({"fade"} if edges else set())
     for kind in general if present & set(general) else []:
         if kind not in present and not (kind == "fade" and expect.edge_fades):
@@ -69,7 +75,10 @@ def _somewhere(screening: Screening, kind: str) -> Check:
     asked = screening.words.say("editing.some", kind=name)
     if any(transition.type == kind for transition in screening.analysis.transitions):
         return Check(MET, asked, name, screening.whole)
-    return Check(OPPOSITE, asked, screening.words.say("editing.none"), screening.whole)
+    is_plain = screening.is_required("transitions") and all(
+        each.type == "cut" for each in screening.analysis.transitions
+    )
+    return Check(OPPOSITE, asked, screening.words.say("editing.none"), screening.whole, is_plain=is_plain)
 
 
 def _general_joins(screening: Screening) -> list[str]:
@@ -89,7 +98,12 @@ def pace_checks(screening: Screening) -> Iterator[Check]:
     elif asked:
         pace = screening.words.term("pace", rhythm.pace)
         found = screening.words.say("editing.pace", pace=pace, mean=f"{rhythm.mean:.1f}")
-        yield Check(_mark_pace(screening, asked), screening.words.term("pace", asked), found, screening.whole)
+        mark, count = _mark_pace(screening, asked), screening.brief.expect.shots
+        # With the number of shots that was asked for, or too few for a fast pace, the pace only follows.
+        shots = len(screening.numbers)
+        follows = count is not None and (shots <= count[1] if asked == "fast" else shots >= count[0])
+        is_plain = mark == OPPOSITE and screening.is_required("pace") and not follows
+        yield Check(mark, screening.words.term("pace", asked), found, screening.whole, is_plain=is_plain)
 
 
 def _mark_pace(screening: Screening, asked: str) -> int:
@@ -112,16 +126,28 @@ def _mark_pace(screening: Screening, asked: str) -> int:
 def shot_count_checks(screening: Screening) -> Iterator[Check]:
     if asked := screening.brief.expect.shots:
         count = len(screening.analysis.shots)
-        mark = shot_count_score(max(asked[0] - count, count - asked[1], 0))
+        nearest = min(max(count, asked[0]), asked[1])
+        off = abs(count - nearest)
+        is_plain = (
+            screening.is_required("shots")
+            and off >= _PLAIN_COUNT_SHARE * nearest
+            and not screening.jumps_may_be_cuts
+        )
         found = _name_count(screening, count, count)
-        yield Check(mark, _name_count(screening, *asked), found, screening.whole)
+        yield Check(
+            shot_count_score(off), _name_count(screening, *asked), found, screening.whole, is_plain=is_plain
+        )
 
 
 def _uncut(screening: Screening) -> Check:
     """Cuts were asked for and none was found. It is worded as the shot count is, being the same retake."""
     count = screening.brief.expect.shots
     asked = _name_count(screening, *count) if count else screening.words.say("editing.cuts")
-    return Check(OPPOSITE, asked, _name_count(screening, 1, 1), screening.whole)
+    expect = screening.brief.expect
+    fields = ["shots"] if count else [name for name in ("transitions", "pace") if getattr(expect, name)]
+    is_plain = any(map(screening.is_required, fields)) and not screening.jumps_may_be_cuts
+    found = _name_count(screening, 1, 1)
+    return Check(OPPOSITE, asked, found, screening.whole, is_plain=is_plain, kind="shots")
 
 
 def _name_count(screening: Screening, low: int, high: int) -> str:

@@ -15,6 +15,9 @@ _BRIGHTNESS_BANDS = {"low": (0.0, 0.4), "high": (0.6, 1.0)}
 # Each step outside the class asked for costs a point, so the far half of the middle class is a plain miss.
 _RED_BLUE_STEP = 0.08  # of the logarithm: about 8%
 _BRIGHTNESS_STEP = 0.05
+# What is in the picture sways these figures as much as its light does. So a miss is plain only this many
+# steps inside the opposite class, and for most of the time that it was asked of.
+_PLAIN_STEPS = 1
 
 # A shot's mark for the value asked, and the value that it has.
 _Marker = Callable[[Shot, str], tuple[int | None, str]]
@@ -47,10 +50,18 @@ def _checks(screening: Screening, field: str, marker: _Marker) -> Iterator[Check
     }
     expect = screening.brief.expect
     general = [] if field in expect.partial else values_of(expect, field)
+    of_all = []
     for number in screening.numbers:
         for asked in dict.fromkeys(own.get(number) or general):
             check = _check(screening, field, asked, marker, number)
-            yield replace(check, scope="general") if asked in general else check
+            if asked in general:
+                of_all.append(check)
+            else:
+                yield check
+    is_mostly_plain = 2 * sum(each.weight for each in of_all if each.is_plain) > sum(
+        each.weight for each in of_all
+    )
+    yield from (replace(each, scope="general", is_plain=each.is_plain and is_mostly_plain) for each in of_all)
     # Asked of some shots without saying which, as in "it turns warm at the end": the best one answers.
     for asked in screening.unplanned(field) if field in expect.partial else []:
         checks = [_check(screening, field, asked, marker, number) for number in screening.numbers]
@@ -58,15 +69,28 @@ def _checks(screening: Screening, field: str, marker: _Marker) -> Iterator[Check
         if len(checks) == 1 and best.mark != MET:
             yield replace(best, mark=None)  # it may hold for part of the shot, which is measured whole
         else:
-            yield best
+            yield replace(best, is_plain=False)
 
 
 def _check(screening: Screening, field: str, asked: str, marker: _Marker, number: int) -> Check:
     mark, value = marker(screening.shot(number), asked)
+    is_plain = mark == OPPOSITE and screening.is_required(field) and _is_marked(screening.shot(number), value)
     asked, found = _name(screening, field, asked), _name(screening, field, value)
     found = screening.words.say("look.near", found=found, asked=asked) if mark == NEAR else found
     span = screening.span_of([number])
-    return Check(mark, asked, found, span, [number], _weight(span))
+    return Check(mark, asked, found, span, [number], _weight(span), is_plain=is_plain)
+
+
+def _is_marked(shot: Shot, value: str) -> bool:
+    """Whether the shot is unmistakably what it was measured to be."""
+    if value in _RED_BLUE_BANDS:
+        low, high = map(math.log, _RED_BLUE_BANDS[value])
+        figure, step = math.log(max(shot.light.red_blue_ratio, 1e-3)), _RED_BLUE_STEP
+    elif value in _BRIGHTNESS_BANDS:
+        (low, high), figure, step = _BRIGHTNESS_BANDS[value], shot.light.brightness, _BRIGHTNESS_STEP
+    else:
+        return value == "shallow"  # blur is evidence; a background too dark or plain to show it reads as deep
+    return (figure - low if value in ("warm", "high") else high - figure) >= _PLAIN_STEPS * step
 
 
 def _name(screening: Screening, field: str, value: str) -> str:

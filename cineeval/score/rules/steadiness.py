@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from cineeval.defect_types import DEFECT_TYPES
-from cineeval.measure.analysis import Defect, Severity
+from cineeval.measure.analysis import Severity
 from cineeval.score.plan.alignment import Span
-from cineeval.score.result import Retake
-from cineeval.score.rules.check import ABSENT, MET, NEAR, PARTLY, Check, RuleScore, explain, retake_for
+from cineeval.score.rules.check import ABSENT, MET, NEAR, PARTLY, Check, RuleScore, explain
+from cineeval.score.scale import GOOD_SCORE
 from cineeval.score.screening import Screening
 
 # The method's F7.
@@ -51,19 +51,27 @@ def stability_rule(screening: Screening, span: Span | None) -> RuleScore:
     defects = [
         defect
         for defect in screening.defects
-        if DEFECT_TYPES[defect.type].weight and inside((defect.start_time, defect.end_time))
+        if DEFECT_TYPES[defect.type].weight
+        and not defect.is_audible
+        and inside((defect.start_time, defect.end_time))
     ]
     cuts = [cut for cut in _unasked_cuts(screening) if inside(cut.span)]
     burdens = [_BURDEN[defect.severity] * DEFECT_TYPES[defect.type].weight for defect in defects]
     burdens += [_BURDEN[severity] for severity in _cut_severities(cuts, screening)]
-    if not burdens:
-        return RuleScore(Fraction(MET), screening.words.say("stability.clean"))
     score = 1 + Fraction(4) / (1 + sum(burdens))
     names = Counter([*map(screening.words.name_defect, defects), *(cut.found for cut in cuts)])
-    faults = screening.words.listed(f"{name} ×{count}" for name, count in names.items())
-    retakes = [defect_retake(defect, screening) for defect in defects]
-    retakes += explain(None, cuts, screening).retakes
-    return RuleScore(score, screening.words.say("stability.faults", faults=faults), tuple(retakes))
+    found = [f"{name} ×{count}" for name, count in names.items()]
+    quality = screening.analysis.quality
+    # The quality score also counts the defects that were asked for, and is of the whole video.
+    if quality and span is None and len(screening.defects) == len(screening.analysis.defects):
+        ceiling = 1 + (Fraction(str(quality.score)) - 1) * (MET - 1) / (GOOD_SCORE - 1)
+        if ceiling < score:
+            score = ceiling
+            found.append(screening.words.say("stability.quality", score=f"{quality.score:.1f}"))
+    if not found:
+        return RuleScore(Fraction(MET), screening.words.say("stability.clean"))
+    reason = screening.words.say("stability.faults", faults=screening.words.listed(found))
+    return RuleScore(score, reason, explain(None, cuts, screening).checks)
 
 
 def _unasked_cuts(screening: Screening) -> list[Check]:
@@ -81,6 +89,7 @@ def _unasked_cuts(screening: Screening) -> list[Check]:
             (join.start_time, join.end_time),
             [number],
             scope="general",
+            is_plain=one_take and screening.is_required("shots" if expect.shots else "pace"),
         )
         for number, join in enumerate(screening.analysis.transitions, 2)
         if one_take or join.type == "cut"
@@ -94,15 +103,3 @@ def _cut_severities(cuts: Sequence[Check], screening: Screening) -> list[Severit
     pairs = screening.analysis.color_continuity
     within_scene = sum(pairs[cut.numbers[0] - 2].same_scene for cut in cuts)
     return ["minor"] * (within_scene + (len(cuts) > within_scene))
-
-
-def defect_retake(defect: Defect, screening: Screening) -> Retake:
-    middle_s = (defect.start_time + defect.end_time) / 2
-    check = Check(
-        ABSENT if defect.severity == "major" else NEAR,
-        screening.words.say("defect.sound" if DEFECT_TYPES[defect.type].is_audible else "defect.picture"),
-        screening.words.name_defect(defect),
-        (defect.start_time, defect.end_time),
-        [screening.number_at(middle_s)],
-    )
-    return retake_for(check, screening).model_copy(update={"source": "defect"})

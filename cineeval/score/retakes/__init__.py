@@ -1,0 +1,1 @@
+"""What to regenerate, what is only worth a remark, and what could not be checked."""
