@@ -59,6 +59,14 @@ def mean_interval(
     return Interval(mean, (float(low), float(high)), sample.size, len(sums), error)
 
 
+def student_margin(values: Floats, clusters: Sequence[Hashable], level: float) -> float:
+    """Half the width of Student's interval, for levels too near 1 for a bootstrap to reach."""
+    sums, sizes = _cluster_totals(values, clusters)
+    if len(sums) == 1:
+        return np.inf
+    return student_quantile((1 + level) / 2, len(sums) - 1) * _jackknife_error(sums, sizes)
+
+
 def student_quantile(probability: float, degrees: int) -> float:
     from scipy.special import stdtrit  # slow to import, and most commands need no interval
 

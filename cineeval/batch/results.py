@@ -7,20 +7,22 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from cineeval.defect_types import DefectType
 from cineeval.documents import read_document
 from cineeval.errors import InputError
 from cineeval.files import reading
 from cineeval.phrases import Lang
-from cineeval.score.result import Method, Outline, Usage
+from cineeval.score.result import Decision, Method, Outline, Retake, RetakeKind, Usage
 from cineeval.score.scale import LOWEST_SCORE
 
-FORMAT = 1
+FORMAT = 2
 RUN_FILE = "run.json"
 RESULTS_FILE = "results.jsonl"
 # A brief may be a megabyte, and would be repeated in every row. The item's report has all of it.
 MAX_PROMPT_CHARS = 1000
 
-Metric = Literal["overall_score", "rule_score"]
+Metric = Literal["overall_score", "measured_score", "rule_score"]
+PromptSource = Literal["manifest", "sidecar", "option", "list", "metadata", "file_name"]
 Status = Literal["complete", "measured_only", "gate_failed", "incomplete", "error"]
 
 
@@ -31,7 +33,10 @@ class ItemResult(BaseModel):
 
     id: str
     status: Status  # the report's, or `error` where there is no report
+    decision: Decision | None = None  # None where the evaluation failed
+    best: bool = False  # of the videos made from its prompt; set when the run ends
     overall_score: float | None = None
+    measured_score: float | None = None
     rule_score: float | None = None
     passed: bool | None = None  # where the rubric has a pass rule
     error: str | None = None  # set when the status is `error` or `incomplete`
@@ -48,10 +53,18 @@ class ItemResult(BaseModel):
     video: str = ""  # absolute, like the other inputs
     brief: str | None = None  # its file; None for a prompt typed into the manifest
     references: list[str] = []
+    first_frame: str | None = None
     prompt: str = ""  # the first MAX_PROMPT_CHARS of the brief's text
+    prompt_source: PromptSource | None = None
     prompt_key: str = ""  # equal for items made from the same text
     report: str | None = None  # report.html, relative to the batch's folder; report.json lies beside it
-    retakes: int = 0
+    retakes: int = 0  # how many; the report has them all
+    top_retake: Retake | None = None
+    retake_kinds: list[RetakeKind] = []  # each once, the gravest first
+    causes: list[RetakeKind | DefectType] = []  # the same, with a defect's type in place of `defect`
+    defect_types: list[DefectType] = []  # of every defect measured, however slight
+    remarks: list[Retake] = []
+    unchecked: list[str] = []
     warnings: list[str] = []
     usage: Usage = Usage()
     fingerprint: str = ""  # of all that the result depends on; an item is done again when it differs
@@ -67,7 +80,8 @@ class ItemResult(BaseModel):
             return None
         if self.status == "gate_failed":
             return float(LOWEST_SCORE)
-        return self.overall_score if metric == "overall_score" else self.rule_score
+        score: float | None = getattr(self, metric)
+        return score
 
 
 class Run(BaseModel):
@@ -89,7 +103,14 @@ class Run(BaseModel):
 
     @property
     def metric(self) -> Metric:
-        return "overall_score" if self.method.judge_model else "rule_score"
+        if self.method.judge_model:
+            return "overall_score"
+        return "measured_score" if self.has_decisions else "rule_score"
+
+    @property
+    def has_decisions(self) -> bool:
+        """Rows of format 1 have no decision, measured score, retake kinds or defect types."""
+        return self.format > 1
 
     def dimension_scores(self, result: ItemResult) -> dict[str, float]:
         """What each of the item's dimensions counts as in a mean: without a judge, its rule score."""

@@ -11,11 +11,14 @@ from cineeval.score.result import Report
 
 
 def row_of(item: Item, report: Report, page: str) -> ItemResult:
-    dimensions = report.dimensions
+    dimensions, retakes = report.dimensions, report.retakes
+    defects = report.analysis.defects if report.analysis else []
     return ItemResult(
         **_inputs(item),
         status=report.status,
+        decision=report.decision,
         overall_score=report.overall_score,
+        measured_score=report.measured_score,
         rule_score=report.rule_score,
         passed=report.passed,
         error=_why_incomplete(report) if report.status == "incomplete" else None,
@@ -28,7 +31,13 @@ def row_of(item: Item, report: Report, page: str) -> ItemResult:
         roles=_known(report.roles),
         layers=_known(report.layers),
         report=page,
-        retakes=len(report.retakes),
+        retakes=len(retakes),
+        top_retake=retakes[0] if retakes else None,
+        retake_kinds=list(dict.fromkeys(each.kind for each in retakes)),
+        causes=list(dict.fromkeys(each.defect or each.kind for each in retakes)),
+        defect_types=sorted({each.type for each in defects}),
+        remarks=report.remarks,
+        unchecked=report.unchecked,
         warnings=[printable(warning) for warning in report.warnings],
         usage=report.usage,
     )

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from math import sqrt
 from statistics import NormalDist, fmean
 from typing import Literal
@@ -16,7 +16,7 @@ from cineeval.score.result import Usage
 from cineeval.score.scale import HIGHEST_SCORE, LOWEST_SCORE
 
 FORMAT = 1
-MAX_ERRORS_LISTED = 100
+MAX_ITEMS_LISTED = 100
 
 # What an interval treats as independent. Where a whole batch has one prompt, it speaks of that prompt alone.
 Resampled = Literal["prompts", "videos"]
@@ -49,7 +49,7 @@ class Slice(BaseModel):
 class BatchSummary(Slice):
     format: int = FORMAT
     rubric: str
-    out: str
+    out: str  # the folder's name
     metric: Metric
     resampled: Resampled
     complete: bool  # every item has been evaluated
@@ -61,7 +61,14 @@ class BatchSummary(Slice):
     layers: dict[str, Mean]
     tags: dict[str, Slice]
     categories: dict[str, Slice]
-    errors: dict[str, str]  # the first MAX_ERRORS_LISTED, by id
+    decisions: dict[str, int]
+    causes: dict[str, int]  # how many items have a retake for each, the commonest first
+    defect_types: dict[str, int]  # how many have each, likewise
+    prompt_sources: dict[str, int]
+    left_out: dict[str, int] = {}  # files and prompts that made no item, by the reason
+    errors: dict[str, str]  # the first MAX_ITEMS_LISTED, by id
+    warned: int  # items with warnings of their own
+    item_warnings: dict[str, list[str]]  # the first MAX_ITEMS_LISTED, by id
     usage: Usage  # of this run alone
     stopped: str | None  # why it ended early
     warnings: list[str]
@@ -120,6 +127,15 @@ class _SliceTally:
         )
 
 
+_COUNTED: dict[str, Callable[[ItemResult], Iterable[str | None]]] = {
+    "statuses": lambda row: [row.status],
+    "decisions": lambda row: [row.decision],
+    "causes": lambda row: row.causes,
+    "defect_types": lambda row: row.defect_types,
+    "prompt_sources": lambda row: [row.prompt_source],
+}
+
+
 def summarise(
     run: Run, rows: Iterable[ItemResult], *, has_pass_rule: bool, resampled: Resampled, **facts: object
 ) -> BatchSummary:
@@ -130,15 +146,21 @@ def summarise(
     groups = {"dimensions": {key: [key] for key in outline.paths}, "roles": outline.roles}
     groups["layers"] = outline.layers
     samples = {kind: {key: _ScoreSample() for key in keys} for kind, keys in groups.items()}
-    statuses: Counter[str] = Counter()
+    counts = defaultdict[str, Counter[str]](Counter)
     errors: dict[str, str] = {}
+    item_warnings: dict[str, list[str]] = {}
+    warned = 0
     prompts: dict[str, int] = {}
     for row in rows:
         prompt = prompts.setdefault(row.prompt_key if resampled == "prompts" else row.id, len(prompts))
         score = row.score(run.metric)
-        statuses[row.status] += 1
-        if row.failed and len(errors) < MAX_ERRORS_LISTED:
+        for kind, values_of in _COUNTED.items():
+            counts[kind].update(filter(None, values_of(row)))
+        if row.failed and len(errors) < MAX_ITEMS_LISTED:
             errors[row.id] = row.error or ""
+        warned += bool(row.warnings)
+        if row.warnings and len(item_warnings) < MAX_ITEMS_LISTED:
+            item_warnings[row.id] = row.warnings
         own = [tags[tag] for tag in row.tags] + ([categories[row.category]] if row.category else [])
         for tally in (whole, *own):
             tally.items += 1
@@ -157,6 +179,7 @@ def summarise(
     return BatchSummary.model_validate(
         dict(whole.slice())
         | means
+        | {kind: dict(counts[kind].most_common()) for kind in _COUNTED}
         | facts
         | {
             "rubric": run.rubric,
@@ -165,9 +188,10 @@ def summarise(
             "items": run.items,
             "complete": whole.items == run.items and not whole.failed,
             "unfinished": run.items - whole.items,
-            "statuses": dict(statuses),
             "tags": {tag: tags[tag].slice() for tag in sorted(tags)},
             "categories": {name: categories[name].slice() for name in sorted(categories)},
             "errors": errors,
+            "warned": warned,
+            "item_warnings": item_warnings,
         }
     )

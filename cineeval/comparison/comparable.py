@@ -1,14 +1,19 @@
-"""Refusing two runs whose scores were not made in the same way."""
+"""Refusing runs whose scores were not made in the same way."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import combinations
 from math import isclose
 
 from cineeval.batch.results import Batch, Run
 from cineeval.errors import InputError
+from cineeval.rubric.loader import load_rubric
 
 # The other fields of `Method`, as a user knows them. A field that is not here goes by its own name.
 _NAMES = {
     "engine_version": "the measuring engine's version",
+    "rules_version": "the scoring rules' version",
+    "reader_version": "the brief reader's version",
     "gate": "the gate (--no-gate)",
     "judge_model": "the judge model (--model)",
     "audio_model": "the audio model (--audio-model)",
@@ -18,18 +23,43 @@ _NAMES = {
     "frame_size": "the frame size (--frame-size)",
     "repeats": "the repeats (--repeats)",
 }
-_OF_MEASURING = ("engine_version", "gate")
+_OF_MEASURING = ("engine_version", "rules_version", "reader_version", "gate")
 
 
-def require_comparable(baseline: Batch, candidate: Batch) -> None:
-    differences = list(_method_differences(baseline.run, candidate.run))
-    if baseline.run.method.rubric_hash == candidate.run.method.rubric_hash:
-        differences += _weight_differences(baseline, candidate)
-    if differences:
-        raise InputError(
-            f"{baseline.folder} and {candidate.folder}: cannot be compared, since they differ in "
-            f"{'; '.join(differences)}. Run one of them again with the other's settings"
-        )
+def require_comparable(batches: Sequence[Batch]) -> None:
+    sees_photos = _sees_photos(batches[0].run)
+    for baseline, candidate in combinations(batches, 2):
+        differences = list(_method_differences(baseline.run, candidate.run))
+        if baseline.run.method.rubric_hash == candidate.run.method.rubric_hash:
+            differences += _weight_differences(baseline, candidate)
+        if differences := differences or list(_picture_differences(baseline, candidate, sees_photos)):
+            raise InputError(
+                f"{baseline.folder} and {candidate.folder}: cannot be compared, since they differ in "
+                f"{'; '.join(differences)}. Run one of them again with the other's settings"
+            )
+
+
+def _sees_photos(run: Run) -> bool:
+    """Whether a product's photos change its scores. Where the rubric is gone, they may have."""
+    if not run.method.judge_model:
+        return False
+    with suppress(InputError):
+        return any(each.references for each in load_rubric(run.rubric_source or run.rubric).dimensions.values())
+    return True
+
+
+def _picture_differences(baseline: Batch, candidate: Batch, sees_photos: bool) -> Iterator[str]:
+    """A video is held to more when there is a picture to hold it against."""
+    names = {"first_frame": "the first frame (--first-frame)"}
+    names |= {"references": "the product's photos (--reference)"} if sees_photos else {}
+    before = {row.id: row for row in baseline.results if not row.failed}
+    pairs = [(before[row.id], row) for row in candidate.results if row.id in before and not row.failed]
+    for field, name in names.items():
+        for pair in pairs:
+            one, other = ("given" if getattr(row, field) else "none" for row in pair)
+            if one != other:
+                yield f"{name} of {pair[0].id!r}: {one} against {other}"
+                break
 
 
 def _method_differences(baseline: Run, candidate: Run) -> Iterator[str]:
@@ -39,8 +69,13 @@ def _method_differences(baseline: Run, candidate: Run) -> Iterator[str]:
         yield f"the rubric (--rubric): {baseline.rubric} against {candidate.rubric}"
     elif hashes[0] != hashes[1]:
         yield f"the text of the {baseline.rubric} rubric: hash {hashes[0][:12]} against {hashes[1][:12]}"
+    # One judge may have moved to another address, so that is a warning.
+    del one["judge_digest"]
     # Where only one run has a judge, all the judge's settings differ, and one line says it.
-    fields = list(one) if baseline.metric == candidate.metric else [*_OF_MEASURING, "judge_model"]
+    judged_alike = bool(baseline.method.judge_model) == bool(candidate.method.judge_model)
+    fields = list(one) if judged_alike else [*_OF_MEASURING, "judge_model"]
+    if judged_alike and baseline.metric != candidate.metric:
+        yield f"the score: {baseline.metric} against {candidate.metric}"
     for field in fields:
         if one[field] != other[field]:
             yield f"{_NAMES.get(field, field)}: {_shown(one[field])} against {_shown(other[field])}"

@@ -8,7 +8,7 @@ from statistics import NormalDist
 import numpy as np
 
 from cineeval.comparison.result import Difference, Finding, Verdict
-from cineeval.intervals import LEVEL, Floats, mean_interval
+from cineeval.intervals import LEVEL, Floats, mean_interval, student_margin
 from cineeval.score.scale import HIGHEST_SCORE, LOWEST_SCORE
 
 SCORE_RANGE = HIGHEST_SCORE - LOWEST_SCORE
@@ -70,6 +70,13 @@ def finding(sample: Sample, *, level: float = LEVEL) -> Finding:
     low, high = difference.ci or (0, 0)
     verdict: Verdict = "better" if low > 0 else "worse" if high < 0 else "inconclusive"
     return Finding(**dict(difference), verdict=verdict)
+
+
+def is_higher(sample: Sample, level: float) -> bool:
+    """Whether the candidate is, by Student's test alone: a sweep makes hundreds, at very high levels."""
+    differences = sample.differences
+    enough_differ = np.count_nonzero(differences) >= fewest_differing(level)
+    return bool(enough_differ and differences.mean() > student_margin(differences, sample.clusters, level))
 
 
 def more_prompts(sample: Sample, found: Finding) -> int | None:

@@ -1,9 +1,11 @@
 """Matching two runs' items by id."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 from cineeval.batch.results import Batch, ItemResult, Metric
+from cineeval.batch.summary import Resampled
+from cineeval.comparison.losses import LostVideo
 from cineeval.comparison.result import State, Unpaired
 from cineeval.errors import InputError
 
@@ -22,7 +24,8 @@ class Pairing:
     shared: list[ItemPair]  # every id that is in both runs, in order of id
     scored: list[ItemPair]  # those with a score on both sides
     unpaired: list[Unpaired]  # every other id
-    resampled: Literal["prompts", "videos"]
+    lost: list[LostVideo]  # those of them that only the baseline has a score for
+    resampled: Resampled
 
 
 def pair_up(baseline: Batch, candidate: Batch) -> Pairing:
@@ -32,7 +35,7 @@ def pair_up(baseline: Batch, candidate: Batch) -> Pairing:
     if not shared:
         raise InputError(
             f"{baseline.folder} and {candidate.folder}: have no id in common, and items are paired by id "
-            f"({_some_ids(baseline)} against {_some_ids(candidate)})"
+            f"({some_ids(baseline)} against {some_ids(candidate)})"
         )
     unpaired = {}
     for item in sorted(before.keys() | after.keys()):
@@ -48,22 +51,33 @@ def pair_up(baseline: Batch, candidate: Batch) -> Pairing:
             f"{baseline.folder} and {candidate.folder}: no id has a score in both "
             f"({cause or 'the briefs ask for nothing that can be measured; run both with --model'})"
         )
-
-    def prompts(results: dict[str, ItemResult]) -> int:
-        return len({results[item].prompt_key or item for item in scored})
-
-    # Where one run's prompts were reworded for each seed, the other's still show which belong together.
-    fewer = min(before, after, key=prompts)
-    by_prompt = prompts(fewer) > 1
-    pairs = [
-        ItemPair(before[item], after[item], (by_prompt and fewer[item].prompt_key) or item) for item in shared
+    resampled, cluster_of = clusters_of([before, after], scored)
+    pairs = [ItemPair(before[item], after[item], cluster_of(item)) for item in shared]
+    lost = [
+        LostVideo(score, cluster_of(item))
+        for item, each in unpaired.items()
+        if each.candidate != "no_score" and item in before and (score := before[item].score(metric))
     ]
     return Pairing(
         shared=pairs,
         scored=[pair for pair in pairs if pair.baseline.id not in unpaired],
         unpaired=list(unpaired.values()),
-        resampled="prompts" if by_prompt else "videos",
+        lost=lost,
+        resampled=resampled,
     )
+
+
+def clusters_of(runs: list[dict[str, ItemResult]], ids: list[str]) -> tuple[Resampled, Callable[[str], str]]:
+    """What counts as independent among `ids`, and a label that is the same for all the seeds of one prompt."""
+
+    def prompts(rows: dict[str, ItemResult]) -> int:
+        return len({rows[item].prompt_key or item for item in ids})
+
+    # Where one run's prompts were reworded for each seed, another's still show which belong together.
+    runs = sorted(runs, key=prompts)
+    if prompts(runs[0]) == 1:
+        return "videos", str
+    return "prompts", lambda item: next(rows[item].prompt_key for rows in runs if item in rows) or item
 
 
 def _state(result: ItemResult | None, metric: Metric) -> State:
@@ -74,6 +88,6 @@ def _state(result: ItemResult | None, metric: Metric) -> State:
     return "no_score" if result.score(metric) is None else "scored"
 
 
-def _some_ids(batch: Batch) -> str:
+def some_ids(batch: Batch) -> str:
     ids = [repr(result.id) for result in batch.results[:_IDS_SHOWN]]
     return ", ".join(ids + ["…"] * (len(batch.results) > _IDS_SHOWN)) or "no results"

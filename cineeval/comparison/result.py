@@ -33,9 +33,16 @@ class Finding(Difference):
 
 
 class Side(BaseModel):
+    """One run. Its rates are shares of its evaluated items, and None where its rows cannot tell."""
+
     name: str
-    folder: str
+    folder: str  # as `paths.portable` gives it, from `out` or else the working folder
     items: int
+    warned: int  # items with warnings of their own
+    item_warnings: dict[str, list[str]]  # the first MAX_ITEMS_LISTED, by id
+    regenerate_rate: float | None
+    defect_rates: dict[str, float] | None  # by type, for those that any of the runs has
+    retake_rates: dict[str, float] | None  # by kind, likewise
 
 
 class Unpaired(BaseModel):
@@ -58,6 +65,7 @@ class BatchComparison(Finding):
     format: int = FORMAT
     metric: Metric
     reason: str
+    lost: int  # scored in the baseline, and missing or failed in the candidate
     more_prompts: int | None  # None once there is a verdict; 0 if the runs are known to be level
     resampled: Literal["prompts", "videos"]  # videos, if all have one prompt
     gate_failure_rate: Difference | None  # these two also count the pairs that have no score
@@ -71,6 +79,41 @@ class BatchComparison(Finding):
     regressions: list[Regression]
     unpaired: list[Unpaired]
     runs: dict[Literal["baseline", "candidate"], Side]
+    rubric: str
+    method: Method
+    lang: Lang
+    outline: Outline
+    warnings: list[str]
+
+
+class Rank(BaseModel):
+    name: str
+    rank: int  # from 1; runs with the same mean share it
+    mean: float
+    ci: tuple[float, float] | None  # None: one video
+    tied_with: list[str]  # the runs that it cannot be told from
+
+
+class SweepRun(Side, Rank):
+    failed: int  # of the shared items, those that it could not evaluate and that count as the lowest score
+    missing: int  # ids that another run has and it lacks
+    gate_failure_rate: float | None
+    pass_rate: float | None
+    dimensions: dict[str, float]  # means over the shared items that have the dimension in every run
+
+
+class Sweep(BaseModel):
+    """Three runs or more, on the items that they share."""
+
+    format: int = FORMAT
+    metric: Metric
+    ranking: list[Rank]  # best first
+    runs: list[SweepRun]  # in the order given
+    verdict: Verdict  # of the last run against the first
+    items: int
+    prompts: int
+    resampled: Literal["prompts", "videos"]
+    level: float  # of each run's interval, so that all of them hold at once at 95%
     rubric: str
     method: Method
     lang: Lang

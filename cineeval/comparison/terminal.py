@@ -1,12 +1,17 @@
 """A comparison's summary for a person at a terminal."""
 
+from collections.abc import Iterable
+from itertools import islice
+
+from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
-from cineeval.comparison.result import BatchComparison
+from cineeval.comparison.result import BatchComparison, Side, Sweep
 from cineeval.comparison.wording import ComparisonWording, ShownTable, interval_text, signed
+from cineeval.phrases import phrase
 from cineeval.report.console import COLOURS, new_console, new_table, plain
-from cineeval.report.wording import score_text
+from cineeval.report.wording import NO_SCORE, Phrasebook, score_text
 
 # The page and the JSON have the rest.
 MAX_SLICES = 10
@@ -43,6 +48,7 @@ def print_comparison(comparison: BatchComparison) -> None:
         line(f"{item.id} · {' → '.join(say.unpaired(item))}")
     if len(comparison.unpaired) > MAX_ITEMS:
         line(say("note.more", count=len(comparison.unpaired) - MAX_ITEMS), "dim")
+    _print_item_warnings(console, comparison.runs.values(), say)
 
     console.print()
     for rate in say.rates():
@@ -53,6 +59,46 @@ def print_comparison(comparison: BatchComparison) -> None:
     line(say.record())
     line(say(f"headline.{comparison.verdict}"), f"bold {COLOURS[say.tone] or 'yellow'}")
     line(comparison.reason)
+
+
+def print_sweep(sweep: Sweep) -> None:
+    console, say = new_console(), Phrasebook("comparison", sweep.lang, sweep.outline)
+    judge, listed = sweep.method.judge_model, phrase("report.join.list", sweep.lang).join
+    facts = [
+        say("sweep.items", items=sweep.items),
+        *([say("fact.prompts", prompts=sweep.prompts)] if sweep.prompts < sweep.items else []),
+        sweep.outline.title or sweep.rubric,
+        say("fact.judge", model=judge) if judge else say("fact.no_judge"),
+    ]
+    console.print(plain(" · ".join(facts), "dim"))
+    _print_item_warnings(console, sweep.runs, say)
+
+    grid = new_table()
+    grid.add_column(say("column.rank"), justify="right")
+    grid.add_column(say("column.run"), overflow="fold")
+    for key in (f"metric.{sweep.metric}", "column.interval", "column.regenerate"):
+        grid.add_column(say(key), justify="right")
+    grid.add_column(say("column.tied_with"), overflow="fold")
+    for run in sorted(sweep.runs, key=lambda run: run.rank):
+        grid.add_row(
+            str(run.rank),
+            plain(run.name),
+            score_text(run.mean),
+            "–".join(map(score_text, run.ci)) if run.ci else NO_SCORE,
+            NO_SCORE if run.regenerate_rate is None else f"{run.regenerate_rate:.0%}",
+            plain(listed(run.tied_with)),
+        )
+    top = sweep.ranking[0]
+    headline = say("sweep.tied" if top.tied_with else "sweep.best", name=top.name, others=listed(top.tied_with))
+    console.print("", grid, "", plain(say("sweep.level"), "dim"), plain(headline, "bold"), sep="\n")
+
+
+def _print_item_warnings(console: Console, sides: Iterable[Side], say: Phrasebook) -> None:
+    for side in sides:
+        if side.warned:
+            console.print("", plain(say("heading.warned", name=side.name, count=side.warned), "bold"), sep="\n")
+        for item, warnings in islice(side.item_warnings.items(), MAX_ITEMS):
+            console.print(plain(f"{item} · {' '.join(warnings)}"))
 
 
 def _grid(table: ShownTable, say: ComparisonWording) -> Grid:

@@ -8,36 +8,40 @@ from cineeval.phrases import Lang
 
 
 @click.command("compare")
-@click.argument("baseline", type=Path, metavar="BASELINE_DIR")
-@click.argument("candidate", type=Path, metavar="CANDIDATE_DIR")
+@click.argument("runs", type=Path, nargs=-1, metavar="RUN RUN [RUN...]")
 @click.option("--out", type=Path, metavar="DIR", help="Write comparison.json and comparison.html here.")
-@click.option("--check", is_flag=True, help="Exit 1 if the candidate is worse.")
-@click.option("--lang", type=LANGUAGES, help="The language of the result. By default, the candidate batch's.")
+@click.option("--check", is_flag=True, help="Exit 1 if the last run is worse than the first.")
+@click.option("--lang", type=LANGUAGES, help="The language of the result. By default, the last run's.")
 @json_option
-def command(
-    baseline: Path, candidate: Path, out: Path | None, check: bool, lang: Lang | None, as_json: bool
-) -> None:
-    """Say whether one batch is better than another, and where.
+def command(runs: tuple[Path, ...], out: Path | None, check: bool, lang: Lang | None, as_json: bool) -> None:
+    """Say whether one batch is better than another, or rank several.
 
-    Both are folders that `cineeval batch --out` wrote with the same rubric and judge. Their items are paired
-    by id. Nothing is measured or judged again.
+    Each is a folder that `cineeval batch --out` wrote, with the same rubric and judge. Of two, the first is
+    the baseline and the second the candidate. Items are paired by id. Nothing is measured or judged again.
 
     \b
     Examples:
       cineeval compare runs/v1 runs/v2 --out runs/v1-v2
       cineeval compare runs/v1 runs/v2 --check --json
+      cineeval compare runs/step1000 runs/step2000 runs/step3000 --out runs/sweep
     """
-    from cineeval.comparison.job import PAGE_FILE, compare
-    from cineeval.comparison.terminal import print_comparison
+    from cineeval.comparison.job import PAGE_FILE, compare_runs
+    from cineeval.comparison.result import Sweep
+    from cineeval.comparison.terminal import print_comparison, print_sweep
 
-    comparison = compare(baseline, candidate, out=out, lang=lang)
+    if len(runs) < 2:
+        raise click.UsageError("Give two runs or more.")
+    comparison = compare_runs(runs, out, lang)
     print_warnings(comparison.warnings)
     if as_json:
         print_json(comparison.model_dump(mode="json"))
+    elif isinstance(comparison, Sweep):
+        print_sweep(comparison)
     else:
         print_comparison(comparison)
-        if out:
-            click.echo(f"\n{out / PAGE_FILE}")
+    if out and not as_json:
+        click.echo(f"\n{out / PAGE_FILE}")
     if check and comparison.verdict == "worse":
-        click.echo("--check: the candidate is worse.", err=True)
+        last = "the candidate is worse" if len(runs) == 2 else "the last run is worse than the first"
+        click.echo(f"--check: {last}.", err=True)
         raise SystemExit(EXIT_SHORT)
