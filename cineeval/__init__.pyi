@@ -8,6 +8,7 @@ from .brief.model import Brief as Brief
 from .brief.reader import read_brief as read_brief
 from .comparison.job import compare as compare
 from .comparison.result import BatchComparison as BatchComparison
+from .comparison.result import Sweep as Sweep
 from .errors import CineevalError as CineevalError
 from .errors import InputError as InputError
 from .evaluation.job import evaluate as evaluate

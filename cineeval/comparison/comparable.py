@@ -44,7 +44,9 @@ def _sees_photos(run: Run) -> bool:
     if not run.method.judge_model:
         return False
     with suppress(InputError):
-        return any(each.references for each in load_rubric(run.rubric_source or run.rubric).dimensions.values())
+        return any(
+            each.references for each in load_rubric(run.rubric_source or run.rubric).dimensions.values()
+        )
     return True
 
 

@@ -60,7 +60,9 @@ def compare(  # type: ignore[misc]
     return compare_runs([baseline, candidate, *more], None if out is None else Path(out), lang)
 
 
-def compare_runs(folders: Sequence[RunFolder], out: Path | None, lang: Lang | None) -> BatchComparison | Sweep:
+def compare_runs(
+    folders: Sequence[RunFolder], out: Path | None, lang: Lang | None
+) -> BatchComparison | Sweep:
     if lang not in (None, *get_args(Lang)):
         raise InputError(f"lang must be en or zh, not {lang!r}")
     batches = [load_batch(folder) for folder in folders]

@@ -14,6 +14,7 @@ from cineeval.comparison.wording import ComparisonWording, interval_text, signed
 from cineeval.errors import InputError
 from cineeval.media.source import probe
 from cineeval.media.stills import read_stills
+from cineeval.paths import located
 from cineeval.report.html import video_links
 from cineeval.report.page import render_page
 from cineeval.score.result import Report
@@ -50,6 +51,7 @@ class SideBySide:
 
 def render_comparison(comparison: BatchComparison, pairs: Sequence[ItemPair], page_dir: Path) -> str:
     say = ComparisonWording(comparison)
+    folders = {side: located(run.folder, page_dir.resolve()) for side, run in comparison.runs.items()}
     by_id = {pair.baseline.id: pair for pair in pairs}
 
     def side_by_side(regression: Regression) -> SideBySide:
@@ -58,8 +60,8 @@ def render_comparison(comparison: BatchComparison, pairs: Sequence[ItemPair], pa
         falls = [] if regression.gate_failed_items else list(regression.dimensions.items())[:FALLS_SHOWN]
         one_file = pair.baseline.video == pair.candidate.video
         takes: dict[str, PlayerSide] = {
-            side: _take(getattr(pair, side), getattr(regression, side), Path(run.folder), page_dir, one_file)
-            for side, run in comparison.runs.items()
+            side: _take(getattr(pair, side), getattr(regression, side), folder, page_dir, one_file)
+            for side, folder in folders.items()
         }
         return SideBySide(regression, pair.candidate.prompt, dict(falls), takes)
 

@@ -68,7 +68,7 @@ def pair_up(baseline: Batch, candidate: Batch) -> Pairing:
 
 
 def clusters_of(runs: list[dict[str, ItemResult]], ids: list[str]) -> tuple[Resampled, Callable[[str], str]]:
-    """What counts as independent among `ids`, and a label that is the same for all the seeds of one prompt."""
+    """What counts as independent among `ids`, and a label that all the seeds of one prompt share."""
 
     def prompts(rows: dict[str, ItemResult]) -> int:
         return len({rows[item].prompt_key or item for item in ids})

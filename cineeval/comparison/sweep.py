@@ -30,7 +30,9 @@ class _Entrant:
     @classmethod
     def of(cls, batch: Batch, side: Side) -> "_Entrant":
         rows = {row.id: row for row in batch.results}
-        scores = {key: LOWEST_SCORE if row.failed else row.score(batch.run.metric) for key, row in rows.items()}
+        scores = {
+            key: LOWEST_SCORE if row.failed else row.score(batch.run.metric) for key, row in rows.items()
+        }
         return cls(batch, side, rows, {key: score for key, score in scores.items() if score is not None})
 
 

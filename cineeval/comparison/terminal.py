@@ -89,14 +89,18 @@ def print_sweep(sweep: Sweep) -> None:
             plain(listed(run.tied_with)),
         )
     top = sweep.ranking[0]
-    headline = say("sweep.tied" if top.tied_with else "sweep.best", name=top.name, others=listed(top.tied_with))
+    headline = say(
+        "sweep.tied" if top.tied_with else "sweep.best", name=top.name, others=listed(top.tied_with)
+    )
     console.print("", grid, "", plain(say("sweep.level"), "dim"), plain(headline, "bold"), sep="\n")
 
 
 def _print_item_warnings(console: Console, sides: Iterable[Side], say: Phrasebook) -> None:
     for side in sides:
         if side.warned:
-            console.print("", plain(say("heading.warned", name=side.name, count=side.warned), "bold"), sep="\n")
+            console.print(
+                "", plain(say("heading.warned", name=side.name, count=side.warned), "bold"), sep="\n"
+            )
         for item, warnings in islice(side.item_warnings.items(), MAX_ITEMS):
             console.print(plain(f"{item} · {' '.join(warnings)}"))
 

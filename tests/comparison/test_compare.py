@@ -47,13 +47,13 @@ def test_the_json_and_the_exit_codes(tmp_path):
     assert command(old, old, "--check").exit_code == 0
 
 
-def test_without_a_judge_the_rule_scores_are_compared(compare):
+def test_without_a_judge_the_measured_scores_are_compared(compare):
     def measured(scores):
-        return [item(n, "measured_only", rule_score=s, rule_scores={"B1": s}) for n, s in enumerate(scores)]
+        given = {"rule_score": 5, "rule_scores": {"B1": 5}}
+        return [item(n, "measured_only", measured_score=s, **given) for n, s in enumerate(scores)]
 
-    found = compare(measured(HIGHER), [*measured(STEADY)[:-1], item(7, "measured_only")], model=None)
-    assert (found.metric, found.verdict, list(found.dimensions)) == ("rule_score", "worse", ["B1"])
-    assert [(each.id, each.candidate) for each in found.unpaired] == [("7", "no_score")]
+    found = compare(measured(HIGHER), measured(STEADY), model=None)
+    assert (found.metric, found.verdict, list(found.dimensions)) == ("measured_score", "worse", ["B1"])
 
 
 def test_an_inconclusive_result_says_what_would_settle_it(compare):
@@ -163,7 +163,7 @@ def test_unpaired_items_are_listed_and_their_weight_is_told(tmp_path):
     old = write_run(tmp_path / "old", [*items(STEADY), *hard, item("gone"), item("slow", "incomplete")])
     new = write_run(tmp_path / "new", [*items(HIGHER), *broken, item("added"), item("slow")], unreached=1)
     found = cineeval.compare(old, new)
-    assert (found.pairs, found.verdict, found.baseline) == (8, "better", np.mean(STEADY))
+    assert (found.pairs, found.verdict, found.baseline) == (8, "worse", np.mean(STEADY))
     assert {each.id: (each.baseline, each.candidate, each.error) for each in found.unpaired} == {
         "added": ("missing", "scored", None),
         "gone": ("scored", "missing", None),
@@ -173,7 +173,70 @@ def test_unpaired_items_are_listed_and_their_weight_is_told(tmp_path):
     done = command(old, new)
     assert "gone · scored → missing" in done.stdout
     assert "candidate has no result for 4 of its 14 items" in done.stderr
-    assert 'the verdict would be "inconclusive"' in done.stderr
+    assert "lacks a score for 4 of the baseline's 12 videos" in done.stdout
+    assert 'the verdict would be "inconclusive"' in command(new, old).stderr
+
+
+@pytest.mark.parametrize("count", [3, 8, 40])
+@pytest.mark.parametrize("how", ["error", "incomplete", "missing"])
+def test_a_candidate_that_has_lost_most_of_its_videos_fails_the_check(tmp_path, count, how):
+    kept = count // 3
+    rows = items([4.5] * kept) if how == "missing" else items([4.5] * kept + [how] * (count - kept))
+    old, new = write_run(tmp_path / "old", items([4] * count)), write_run(tmp_path / "new", rows)
+    done = command(old, new, "--check", "--json")
+    found = json.loads(done.stdout)
+    assert (done.exit_code, found["verdict"], found["lost"]) == (1, "worse", count - kept)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [[-0.1] * 6, [0.5] * 8 + [-2], [-0.2, -0.3, -0.1, -0.2, -0.4, 0.1, -0.3], [0.3, 0.2] * 6 + [-1.5, -2]],
+    ids=str,
+)
+def test_losing_a_video_never_improves_the_verdict(compare, changes):
+    order, before = ["worse", "inconclusive", "better"], items([3] * len(changes))
+    after = items([3 + change for change in changes])
+    whole = order.index(compare(before, after).verdict)
+    for gone in range(len(after)):
+        assert order.index(compare(before, after[:gone] + after[gone + 1 :]).verdict) <= whole
+
+
+def test_one_lost_video_of_many_leaves_the_verdict(compare):
+    for scores, verdict in [(HIGHER * 10, "better"), (STEADY * 10, "inconclusive")]:
+        assert compare(items(STEADY * 10), items([*scores[:-1], "error"])).verdict == verdict
+
+
+def test_the_items_own_warnings_are_counted_and_listed(tmp_path):
+    rows = [*items(STEADY)[:-2], *items(STEADY, warnings=["The file seems to be truncated."])[-2:]]
+    old, new = write_run(tmp_path / "old", items(STEADY)), write_run(tmp_path / "new", rows)
+    done = command(old, new)
+    assert "new: videos with warnings: 2, such as 'clip006'" in done.stderr
+    assert "clip007 · The file seems to be truncated." in done.stdout
+
+
+def test_a_run_judged_against_photos_is_unlike_one_without(tmp_path):
+    def runs(fields, **settings):
+        bare = write_run(tmp_path / "bare", items(STEADY, category="home"), **settings)
+        return bare, write_run(tmp_path / "shown", items(STEADY, category="home", **fields), **settings)
+
+    photos = {"references": ["sofa.jpg"]}
+    assert "(--reference) of 'clip000': none against given" in command(*runs(photos, rubric="product")).stderr
+    assert "(--first-frame) of 'clip000'" in command(*runs({"first_frame": "a.png"}, rubric="product")).stderr
+    offline = write_run(tmp_path / "a", items(STEADY, measured_score=3), model=None)
+    unseen = write_run(tmp_path / "b", items(STEADY, measured_score=3, **photos), model=None)
+    assert command(offline, unseen).exit_code == 0
+
+
+def test_the_same_model_on_another_server_is_a_warning(tmp_path):
+    def warnings(**settings):
+        runs = [
+            write_run(tmp_path / str(port), items(STEADY), base_url=f"http://127.0.0.1:{port}/v1", **settings)
+            for port in (8001, 8002)
+        ]
+        return cineeval.compare(*runs).warnings
+
+    assert "--judge-id" in warnings()[0]
+    assert warnings(judge_id="ours") == []
 
 
 def test_slices_pass_rates_and_regressions(compare):
@@ -204,6 +267,8 @@ DIFFERENCES = [
     ({"gate": False}, "--no-gate): on against off"),
     ({"method": {"prompt_version": "0-old"}}, "the judge's prompt version"),
     ({"method": {"engine_version": 0}}, "the measuring engine's version"),
+    ({"method": {"rules_version": 0}}, "the scoring rules' version"),
+    ({"method": {"reader_version": 0}}, "the brief reader's version"),
     ({"method": {"rubric_hash": "edited"}}, "the text of the film rubric"),
     ({"weights": "sound"}, "sound_designer 1 against sound_designer 2"),
 ]
@@ -218,11 +283,12 @@ def test_runs_scored_in_another_way_are_refused_with_the_difference(tmp_path, se
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("field", Method.model_fields)
+@pytest.mark.parametrize("field", [name for name in Method.model_fields if name != "judge_digest"])
 def test_every_part_of_the_method_counts(tmp_path, field):
-    other = {"gate": False, "prompt_lang": "zh"}.get(field, "7")
-    other = 7 if field in ("engine_version", "max_frames", "frame_size", "repeats") else other
     old = write_run(tmp_path / "old", items(STEADY))
+    usual = getattr(cineeval.load_batch(old).run.method, field)
+    other = not usual if isinstance(usual, bool) else "zh" if field == "prompt_lang" else "77"
+    other = 77 if "int" in str(Method.model_fields[field].annotation) else other
     with pytest.raises(cineeval.InputError, match="cannot be compared"):
         cineeval.compare(old, write_run(tmp_path / "new", items(STEADY), method={field: other}))
 
