@@ -20,7 +20,7 @@ from cineeval.measure.scan.hot_loop import Scanner, ScanSettings
 from cineeval.measure.scan.resize import Resizer
 from cineeval.media.orientation import Orientation
 from cineeval.media.planes import planes_of
-from cineeval.media.source import probe
+from cineeval.media.probing import probe
 from cineeval_kernels import histogram
 from cineeval_kernels.difference import differences, mean_and_std
 from cineeval_kernels.laplacian import laplacian_grid

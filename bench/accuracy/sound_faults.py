@@ -13,7 +13,7 @@ from cineeval.measure.analysis import Defect
 from cineeval.measure.defects.audible import find_sound_defects
 from cineeval.measure.sound import listen
 from cineeval.media.audio import read_blocks
-from cineeval.media.source import probe
+from cineeval.media.probing import probe
 
 CLIP_S = 4
 # Nobody would notice a hole in, or could overdrive, a passage quieter than this.

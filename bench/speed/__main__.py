@@ -16,7 +16,7 @@ from bench.speed.page import Results, targets_table, write_page
 from bench.speed.rows import ROWS
 from bench.speed.timing import analyze, decode, output_of, scenedetect
 from cineeval.errors import InputError
-from cineeval.media.source import probe
+from cineeval.media.probing import probe
 from cineeval.workers.lanes import usable_cores
 
 FORMAT = 1

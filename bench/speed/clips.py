@@ -15,7 +15,7 @@ from platformdirs import user_cache_path
 
 from bench.clips import camera_path, film, read_frames, scene, write_clip
 from bench.clips.scenes import Image
-from cineeval.media.source import probe
+from cineeval.media.probing import probe
 
 FPS = 24
 TRAILER_NAME = "sintel_trailer_720p.mp4"

@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 
 # The functions whose time counts as each stage, less that of any other stage which they call.
 STAGES = {
-    "Decoding": ["media.decoder.Decoder._decode", "measure.pipeline.probe"],
+    "Decoding": ["media.sources.decoder.FileDecoder._decode", "measure.pipeline.probe"],
     "Colour, light, sharpness": ["measure.scan.hot_loop.Scanner.scan"],
     "Optical flow": ["measure.scan.flow.FlowMeter.push", "measure.scan.flow.FlowMeter.flow"],
     "Shots, camera, defects": ["measure.interpret.interpret"],

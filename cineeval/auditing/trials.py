@@ -18,8 +18,9 @@ from cineeval.evaluation.prepare import OnProgress, prepare
 from cineeval.evaluation.prepared import Prepared
 from cineeval.evaluation.settings import Settings
 from cineeval.media.audio import wav_bytes
+from cineeval.media.probing import probe
 from cineeval.media.rewrite import Samples, store_frames, write_mp4
-from cineeval.media.source import Source, probe
+from cineeval.media.source import Source
 from cineeval.phrases import phrase
 from cineeval.rubric.schema import Expected, Rubric, TwinName
 from cineeval.score.weights import choose_weights

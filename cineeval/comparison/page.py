@@ -12,7 +12,7 @@ from cineeval.comparison.pairing import ItemPair
 from cineeval.comparison.result import BatchComparison, Difference, Regression
 from cineeval.comparison.wording import ComparisonWording, interval_text, signed
 from cineeval.errors import InputError
-from cineeval.media.source import probe
+from cineeval.media.probing import probe
 from cineeval.media.stills import read_stills
 from cineeval.paths import located
 from cineeval.report.html import video_links

@@ -13,7 +13,7 @@ from cineeval.measure.analysis import ENGINE_VERSION
 from cineeval.measure.pipeline import measure
 from cineeval.measure.shots.corrected import read_shot_starts
 from cineeval.measure.stills import Measured
-from cineeval.media.source import probe
+from cineeval.media.probing import probe
 from cineeval.phrases import phrase
 from cineeval.questions.photos import load_photos
 from cineeval.questions.prompts import prompt_version
@@ -65,7 +65,7 @@ def prepare(
                 key: plan_task(each, screening, has_photos=bool(photos), judge_hears=bool(judge.audio_model))
                 for key, each in rubric.dimensions.items()
             },
-            warnings=list(measured.analysis.warnings),
+            warnings=measured.analysis.warnings_in(lang),
             references=thumbnails.ReferenceImages(
                 photos, [key for key, each in rubric.dimensions.items() if each.references]
             ),

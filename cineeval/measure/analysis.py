@@ -11,6 +11,7 @@ from typing import Any, Literal
 from cineeval.defect_types import AUDIBLE_SEAM, DEFECT_TYPES, RECURRENCE, DefectType
 from cineeval.errors import InputError
 from cineeval.files import read_text, require_format
+from cineeval.media.notices import Notice
 from cineeval.phrases import Lang, clock
 
 FORMAT = 1
@@ -38,6 +39,7 @@ class Video:
     # Left, top, right and bottom of the picture inside any black bars, as shares of the frame.
     picture_area: tuple[float, float, float, float] = (0.0, 0.0, 1.0, 1.0)
     missing: float = 0.0  # seconds that the file should hold, and that damage has taken
+    timecode: str | None = None  # of the first frame, if the file has one: 01:00:00:00
 
 
 @dataclass(frozen=True)
@@ -237,7 +239,11 @@ class Analysis:
     curves: Curves
     quality: Quality | None = None  # None only in an analysis saved by engine 1
     d4_shot_count: ShotCount | None = None
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # in English
+    notices: list[Notice] = field(default_factory=list)  # the same, as kinds and figures
+
+    def warnings_in(self, lang: Lang) -> list[str]:
+        return [notice.text(lang) for notice in self.notices] or list(self.warnings)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

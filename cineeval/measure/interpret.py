@@ -12,6 +12,7 @@ from cineeval.measure.scan.one_pass import Scan
 from cineeval.measure.shots.detect import find_cutting, given_cutting
 from cineeval.measure.sound import Soundtrack, loudness_curve, measure_audio
 from cineeval.measure.sync import find_sync_offset
+from cineeval.media.notices import Notice
 from cineeval.media.source import Source
 from cineeval_kernels import light
 
@@ -36,6 +37,7 @@ def interpret(
     shots, overall, continuity = describe_shots(timeline, cutting)
     transitions, edge_fades = describe_transitions(timeline, cutting)
     defects = find_picture_defects(timeline, cutting) + (find_sound_defects(soundtrack) if soundtrack else [])
+    notices = _notices(source, scan)
     return Analysis(
         detector=detector if shot_starts is None else "given",
         video=_video(source, scan),
@@ -50,7 +52,8 @@ def interpret(
         curves=_curves(scan, soundtrack),
         quality=measure_quality(timeline, defects),
         d4_shot_count=None if expect_shots is None else count_shots(expect_shots, len(shots)),
-        warnings=_warnings(source, scan),
+        warnings=[notice.text("en") for notice in notices],
+        notices=notices,
     )
 
 
@@ -64,6 +67,8 @@ def _video(source: Source, scan: Scan) -> Video:
         fps=round(scan.timeline.fps, 3),
         has_audio=source.has_audio,
         picture_area=(across, down, round(1 - across, 4), round(1 - down, 4)),
+        missing=_missing_s(source, scan),
+        timecode=source.timecode,
     )
 
 
@@ -76,18 +81,15 @@ def _curves(scan: Scan, soundtrack: Soundtrack | None) -> Curves:
     return Curves(brightness.round(3).tolist(), loudness_curve(soundtrack, points) if soundtrack else [])
 
 
-def _warnings(source: Source, scan: Scan) -> list[str]:
-    timeline = scan.timeline
-    warnings = []
+def _notices(source: Source, scan: Scan) -> list[Notice]:
+    notices = []
     if max(source.width, source.height) < MIN_SIDE_PX:
-        warnings.append(
-            f"The picture is only {source.width}x{source.height}: too small for camera moves and focus "
-            "to be measured reliably."
-        )
-    lost = max(len(source.times_s) - len(timeline), 0)
-    if scan.bad_packets or lost:
-        warnings.append(
-            f"The file is damaged: {max(scan.bad_packets, lost)} of its frames could not be decoded cleanly. "
-            "The results cover what could be read."
-        )
-    return warnings + source.warnings
+        notices.append(Notice("tiny", {"width": source.width, "height": source.height}))
+    if count := max(scan.bad_packets, len(source.times_s) - len(scan.timeline)):
+        notices.append(Notice("damaged", {"count": count}))
+    return notices + source.notices
+
+
+def _missing_s(source: Source, scan: Scan) -> float:
+    lost_share = max(0.0, 1 - len(scan.timeline) / len(source.times_s))
+    return round(source.missing_s + lost_share * source.duration_s, 3)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import get_args
 
 from cineeval.errors import InputError
@@ -11,13 +10,15 @@ from cineeval.measure.scan.effort import decoder_threads, lane_count
 from cineeval.measure.scan.spool import StillSpool
 from cineeval.measure.sound import listen
 from cineeval.measure.stills import Measured
-from cineeval.media.source import probe
+from cineeval.media.probing import VideoInput, probe
+from cineeval.media.source import Source
 from cineeval.workers.lanes import Lanes, usable_cores
 
 
 def analyze(
-    path: str | Path,
+    path: VideoInput,
     *,
+    fps: float | None = None,
     workers: int | None = None,
     detector: Detector = "default",
     expect_shots: int | None = None,
@@ -25,17 +26,22 @@ def analyze(
 ) -> Analysis:
     """Measure every frame of a video. Needs no model, key or network.
 
+    `path` is a file, a folder of numbered pictures, or frames in memory; `fps` is the rate of the last two.
     `workers` defaults to as many processes as pay off, and never changes the result. `on_progress` is
-    called with the frames done and the frames in all. Raises InputError if the file cannot be read.
+    called with the frames done and the frames in all. Raises InputError if the video cannot be read.
     """
     with measure(
-        path, workers=workers, detector=detector, expect_shots=expect_shots, on_progress=on_progress
+        probe(path, fps),
+        workers=workers,
+        detector=detector,
+        expect_shots=expect_shots,
+        on_progress=on_progress,
     ) as measured:
         return measured.analysis
 
 
 def measure(
-    path: str | Path,
+    video: VideoInput | Source,
     *,
     workers: int | None = None,
     detector: Detector = "default",
@@ -50,7 +56,7 @@ def measure(
     for name, count in (("workers", workers), ("expect_shots", expect_shots)):
         if count is not None and count < 1:
             raise InputError(f"{name} must be 1 or more, not {count}")
-    source = probe(path)
+    source = video if isinstance(video, Source) else probe(video)
     cores = workers or usable_cores()
     count = lane_count(source, cores, chosen=workers is not None)
     spool = StillSpool()

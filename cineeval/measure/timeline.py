@@ -84,6 +84,8 @@ class Timeline:
     frames: Frames
     flows: Flows
     looks: Looks
+    # Where the encoder started afresh, and its noise changes at once. None if it does so at every frame.
+    keyframes: tuple[int, ...] = ()
 
     def __len__(self) -> int:
         return len(self.times_s) - 1

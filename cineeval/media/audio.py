@@ -4,27 +4,25 @@ import io
 import wave
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import av
 import numpy as np
-from av.container import InputContainer
-from av.stream import Discard
 from numpy.typing import NDArray
 
-from cineeval.media.container import open_container
-from cineeval.media.source import Source, probe
+from cineeval.media.source import Source
 
 WAV_RATE_HZ = 16_000
 # Enough that NumPy's cost per call vanishes, and few enough to stay in the processor's cache.
 BLOCK_SAMPLES = 2**16
 # Containers round their timestamps. A frame that is later than this follows a real hole in the track.
 HOLE_S = 0.05
-# A decoder needs the packets before the first sample that is wanted.
-SEEK_LEAD_S = 1.0
+# Sound that starts sooner than this is read from the start.
+MIN_SEEK_S = 1.0
 # The usual fold-down to mono. Surround channels take the default.
 _MONO_WEIGHTS = {"FC": 1.0, "FL": 0.707, "FR": 0.707, "LFE": 0.0}
 _SURROUND_WEIGHT = 0.5
+# A channel that correlates with the loudest less than this is in opposite phase. Wide stereo is near 0.
+OPPOSITE_PHASE = -0.5
 
 
 @dataclass(frozen=True)
@@ -41,38 +39,40 @@ class Block:
             return self.samples.reshape(-1)
         weights = np.array([_MONO_WEIGHTS.get(name, _SURROUND_WEIGHT) for name in self.channel_names])
         # einsum rather than a matrix product, which would wake a pool of BLAS threads.
+        powers = np.einsum("cn,cn->c", self.samples, self.samples)
+        with_loudest = np.einsum("cn,n->c", self.samples, self.samples[powers.argmax()])
+        # Two speakers play both phases aloud, while their sum would be silence.
+        signs = np.where(with_loudest < OPPOSITE_PHASE * np.sqrt(powers) * np.sqrt(powers.max()), -1, 1)
         mixed: NDArray[np.float32] = np.einsum(
-            "c,cn->n", (weights / weights.sum()).astype(np.float32), self.samples
+            "c,cn->n", (signs * weights / weights.sum()).astype(np.float32), self.samples
         )
         return mixed
 
 
 def read_blocks(source: Source, start_s: float = 0.0) -> Iterator[Block]:
     """The first audio track in order, from `start_s` or a little before. Bad packets leave holes."""
-    with open_container(source.path) as container:
-        gathered, block_start_s, next_s = av.AudioFifo(), 0.0, None
-        for frame in _frames(container, source.origin_s + start_s if start_s > SEEK_LEAD_S else None):
-            time_s = (next_s or 0.0) if frame.time is None else frame.time - source.origin_s
-            if next_s is None or time_s > next_s + HOLE_S:
-                yield from _drain(gathered, block_start_s)
-                block_start_s = next_s = time_s
-            frame.pts = None  # the queue insists on exact timestamps, which few files have
-            try:
-                gathered.write(frame)
-            except ValueError:  # the rate, layout or sample format has changed
-                yield from _drain(gathered, block_start_s)
-                gathered, block_start_s = av.AudioFifo(), next_s
-                gathered.write(frame)
-            next_s += frame.samples / frame.sample_rate
-            if gathered.samples >= BLOCK_SAMPLES:
-                yield from _drain(gathered, block_start_s)
-                block_start_s = next_s
-        yield from _drain(gathered, block_start_s)
+    gathered, block_start_s, next_s = av.AudioFifo(), 0.0, None
+    for frame in source.footage.sound(source.origin_s + start_s if start_s > MIN_SEEK_S else None):
+        time_s = (next_s or 0.0) if frame.time is None else frame.time - source.origin_s
+        if next_s is None or time_s > next_s + HOLE_S:
+            yield from _drain(gathered, block_start_s)
+            block_start_s = next_s = time_s
+        frame.pts = None  # the queue insists on exact timestamps, which few files have
+        try:
+            gathered.write(frame)
+        except ValueError:  # the rate, layout or sample format has changed
+            yield from _drain(gathered, block_start_s)
+            gathered, block_start_s = av.AudioFifo(), next_s
+            gathered.write(frame)
+        next_s += frame.samples / frame.sample_rate
+        if gathered.samples >= BLOCK_SAMPLES:
+            yield from _drain(gathered, block_start_s)
+            block_start_s = next_s
+    yield from _drain(gathered, block_start_s)
 
 
-def wav_bytes(video: str | Path | Source, start_s: float = 0.0, end_s: float | None = None) -> bytes:
+def wav_bytes(source: Source, start_s: float = 0.0, end_s: float | None = None) -> bytes:
     """A 16 kHz mono WAV of what is heard between two times of the video, silent where the track is absent."""
-    source = video if isinstance(video, Source) else probe(Path(video))
     end_s = source.duration_s if end_s is None else end_s
     pcm = np.zeros(max(0, round((end_s - start_s) * WAV_RATE_HZ)), np.int16)
     for time_s, samples in _resample(read_blocks(source, start_s)):
@@ -86,29 +86,6 @@ def wav_bytes(video: str | Path | Source, start_s: float = 0.0, end_s: float | N
         wav.setparams((1, pcm.itemsize, WAV_RATE_HZ, len(pcm), "NONE", ""))
         wav.writeframes(pcm.tobytes())
     return file.getvalue()
-
-
-def _frames(container: InputContainer, seek_s: float | None) -> Iterator[av.AudioFrame]:
-    stream = next((stream for stream in container.streams.audio if stream.codec_context), None)
-    if stream is None:
-        return
-    stream.codec_context.thread_count = 1
-    for other in container.streams:
-        if other is not stream:
-            other.discard = Discard.all
-    try:
-        if seek_s is not None and stream.time_base:
-            container.seek(int((seek_s - SEEK_LEAD_S) / stream.time_base), stream=stream)
-    except av.FFmpegError:
-        pass  # a file with no index is read from its start
-    try:
-        for packet in container.demux(stream):
-            try:
-                yield from packet.decode()
-            except av.FFmpegError:
-                continue
-    except (av.FFmpegError, OSError, IndexError):
-        return  # damage that the demuxer cannot pass
 
 
 def _drain(gathered: av.AudioFifo, start_s: float) -> Iterator[Block]:

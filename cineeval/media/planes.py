@@ -6,6 +6,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 from av import VideoFrame
+from av.video.frame import PictureType
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 from numpy.typing import NDArray
 
@@ -81,6 +82,11 @@ def planes_of(frame: Frame) -> Planes:
     )
     black, white = (0.0, 255.0) if full_range else (16.0, 235.0)
     return Planes(y, u, v, frame.width, frame.height, black, white, _rgb_matrix(matrix, full_range))
+
+
+def is_intra(frame: Frame) -> bool:
+    """Whether the encoder coded it afresh, with no reference to the frames round it."""
+    return bool(frame.pict_type == PictureType.I)
 
 
 def size_bytes_of(frame: Frame) -> int:

@@ -17,7 +17,6 @@ from PIL import Image
 from cineeval.errors import InputError
 from cineeval.files import writing
 from cineeval.media.audio import WAV_RATE_HZ
-from cineeval.media.decoder import open_decoder
 from cineeval.media.source import Source
 from cineeval.media.stills import StillFormat
 
@@ -57,7 +56,7 @@ def store_frames(source: Source, side_px: int) -> Iterator[FrameStore]:
     with tempfile.TemporaryFile() as file:
         ends = []
         with writing(tempfile.gettempdir()):
-            with open_decoder(source.path, source.stream_index) as decoder:
+            with source.footage.decoder() as decoder:
                 for frame in decoder.sequence():
                     file.write(still_format.encode(frame))
                     ends.append(file.tell())

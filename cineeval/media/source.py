@@ -1,27 +1,25 @@
-"""What a video file holds, learnt from its packets: header figures for length and rate often lie."""
+"""The one interface to a video, whether it is a file, a folder of pictures or frames in memory."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
-from av.container import InputContainer
-from av.stream import Disposition
-from av.video.frame import VideoFrame
-from av.video.stream import VideoStream
+from av import AudioFrame, VideoFrame
 from numpy.typing import NDArray
 
-from cineeval.errors import InputError
-from cineeval.media.container import DECODER_OPTIONS, MAX_PIXELS, open_container
-from cineeval.media.damage import find_missing_parts
+from cineeval.media.notices import Notice
 from cineeval.media.orientation import Orientation
-from cineeval.media.packets import NO_TIMESTAMP, list_packets
 
+# Twice an 8K frame: room for any real video, while a forged header cannot claim gigabytes.
+MAX_PIXELS = 8192 * 8192
+# Six hours at 30 fps, or three at 60. Measuring keeps about 4 kB a frame.
+MAX_FRAMES = 650_000
 MAX_DURATION_S = 12 * 3600
-# Anamorphic pixels are at most about three times as wide as they are tall. Far more is a damaged header.
-MAX_PIXEL_ASPECT = 10
-# Assumed when neither the packets nor the header give a rate.
-FALLBACK_FPS = 25
+NO_TIMESTAMP = np.iinfo(np.int64).min
 # A span pays for a seek and a seam, so it should hold a couple of seconds...
 MIN_SPAN_FRAMES = 48
 # ...and a long file needs no more than this many to keep any pool evenly busy.
@@ -42,22 +40,49 @@ class FrameSpan:
         return self.first_frame + len(self.pts)
 
 
-@dataclass(frozen=True)
+class UnreliableSpanError(Exception):
+    """A span did not give the frames that were promised: the video must be read in sequence."""
+
+
+class Decoder(Protocol):
+    """Gives frames in display order, opaque and progressive, as a viewer sees them."""
+
+    bad_packets: int
+
+    def sequence(self) -> Iterator[VideoFrame]:
+        """Every frame that can be decoded, passing over damage. The decoder must be new."""
+
+    def span(self, span: FrameSpan) -> Iterator[VideoFrame]:
+        """Exactly the span's frames. Raises UnreliableSpanError rather than give any others."""
+
+
+class Footage(Protocol):
+    """Where the frames and the sound lie. Unless they are in memory, it can be sent to another process."""
+
+    def decoder(self, *, threads: int = 1) -> AbstractContextManager[Decoder]: ...
+
+    def sound(self, seek_s: float | None) -> Iterator[AudioFrame]:
+        """The first track, from a timestamp or a little before. Bad packets are passed over."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Source:
-    path: Path
-    stream_index: int
+    footage: Footage
+    path: Path | None  # None for frames in memory
     width: int  # as a viewer sees it
     height: int
-    orientation: Orientation
+    orientation: Orientation = field(default_factory=Orientation)
     time_base: Fraction
-    origin_s: float  # the first frame's timestamp
-    times_s: NDArray[np.float64]  # of each frame that the packets promise, from 0
+    origin_s: float = 0.0  # the first frame's timestamp
+    times_s: NDArray[np.float64]  # of each frame that is promised, from 0
     duration_s: float
-    size_bytes: int  # of the video packets
-    has_audio: bool
-    keyframes: list[FrameSpan]  # a span for each; none when the file can only be decoded in one sequence
+    size_bytes: int  # of the compressed pictures
+    has_audio: bool = False
+    keyframes: list[FrameSpan]  # a span for each; none when the video can only be decoded in one sequence
     first_frame: VideoFrame
-    warnings: list[str]  # of parts that are missing
+    timecode: str | None = None  # of the first frame, such as 01:00:00:00
+    missing_s: float = 0.0  # that the file should hold, and that damage has taken
+    notices: list[Notice] = field(default_factory=list)
 
     def spans(self) -> list[FrameSpan]:
         """The keyframes' spans, joined into units of work. They depend on the file alone."""
@@ -76,51 +101,6 @@ class Source:
             )
             for group in groups
         ]
-
-
-def probe(path: str | Path) -> Source:
-    """Demux the file once, and decode its first frame. Raises InputError if it holds no usable video."""
-    path = Path(path)
-    with open_container(path) as container:
-        stream = _picture_stream(container, path)
-        packets = list_packets(container, stream, path)
-        time_base = stream.time_base or Fraction(1, FALLBACK_FPS)
-        usual_step_s = 1 / float(stream.average_rate or stream.guessed_rate or FALLBACK_FPS)
-        pts, dts, sizes, first = packets.pts, packets.dts, packets.sizes, packets.first_frame
-        is_avi = container.format.name == "avi"  # its timestamps follow decoding order, not display order
-        ordered = timestamps_are_sound(pts, dts) and not is_avi
-        times_s = frame_times(pts, time_base, usual_step_s, shuffled=ordered or is_avi)
-        last_step_s = float(int(packets.durations[np.argmax(pts)]) * time_base) or usual_step_s
-        duration_s = float(times_s[-1]) + last_step_s
-        edit_end_s = float((stream.duration or 0) * time_base)
-        if packets.is_trimmed and times_s[-1] < edit_end_s < duration_s - last_step_s / 2:
-            duration_s = edit_end_s  # FFmpeg 9 stretches the last shown frame over those that are hidden
-        if duration_s > MAX_DURATION_S:
-            raise InputError(f"{path}: is longer than the limit of {MAX_DURATION_S // 3600} hours")
-        orientation = Orientation.of(first)
-        width, height = orientation.turned(max(1, round(first.width * _pixel_aspect(stream))), first.height)
-        return Source(
-            path=path,
-            stream_index=stream.index,
-            width=width,
-            height=height,
-            orientation=orientation,
-            time_base=time_base,
-            origin_s=0.0 if pts.min() == NO_TIMESTAMP else float(int(pts.min()) * time_base),
-            times_s=times_s,
-            duration_s=duration_s,
-            size_bytes=int(sizes.sum()),
-            has_audio=any(track.codec_context for track in container.streams.audio),
-            keyframes=split_at_keyframes(pts, dts, sizes, packets.is_keyframe) if ordered else [],
-            first_frame=first,
-            warnings=find_missing_parts(path, container, stream, packets, times_s, duration_s),
-        )
-
-
-def timestamps_are_sound(pts: NDArray[np.int64], dts: NDArray[np.int64]) -> bool:
-    """Whether every packet has its own timestamp, on a clock that never restarts."""
-    known_dts = dts[dts != NO_TIMESTAMP]
-    return bool(pts.min() != NO_TIMESTAMP and np.diff(np.sort(pts)).all() and (np.diff(known_dts) >= 0).all())
 
 
 def frame_times(
@@ -149,23 +129,3 @@ def split_at_keyframes(
         FrameSpan(start, pts[start:end], int(seek_pts[start]), int(sizes[start:end].sum()))
         for start, end in zip(starts, [*starts[1:], len(pts)], strict=True)
     ]
-
-
-def _pixel_aspect(stream: VideoStream) -> float:
-    aspect = float(stream.sample_aspect_ratio or 1)
-    return aspect if 1 / MAX_PIXEL_ASPECT <= aspect <= MAX_PIXEL_ASPECT else 1.0
-
-
-def _picture_stream(container: InputContainer, path: Path) -> VideoStream:
-    # A thumbnail is not always marked as one.
-    for stream in sorted(container.streams.video, key=lambda stream: stream.frames == 1):
-        if stream.disposition & Disposition.attached_pic:
-            continue
-        if stream.codec_context is None:
-            raise InputError(f"{path}: its video codec is not supported")
-        if stream.codec_context.width * stream.codec_context.height > MAX_PIXELS:
-            raise InputError(f"{path}: its frames are larger than the limit of 8192x8192 pixels")
-        stream.codec_context.options = dict(DECODER_OPTIONS)
-        stream.codec_context.thread_count = 1
-        return stream
-    raise InputError(f"{path}: has no video stream" + (" (audio only)" if container.streams.audio else ""))

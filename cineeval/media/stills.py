@@ -9,10 +9,9 @@ from typing import Self
 
 import numpy as np
 
-from cineeval.media.decoder import UnreliableSpanError, open_decoder
 from cineeval.media.orientation import WHOLE_FRAME, Orientation, Region
 from cineeval.media.planes import Frame, rgbx_of
-from cineeval.media.source import Source
+from cineeval.media.source import Source, UnreliableSpanError
 
 # High enough that a judge does not take JPEG blocks for faults of the video.
 JPEG_QUALITY = 85
@@ -85,7 +84,7 @@ def read_crops(source: Source, crops: Iterable[Crop], side_px: int, *, threads: 
     try:
         return encode(_by_seeking(source, list(regions), threads))
     except UnreliableSpanError:
-        with open_decoder(source.path, source.stream_index) as decoder:
+        with source.footage.decoder() as decoder:
             return encode(_pick(decoder.sequence(), 0, list(regions)))
 
 
@@ -93,7 +92,7 @@ def _by_seeking(source: Source, wanted: list[int], threads: int) -> Iterator[tup
     if not source.keyframes:
         raise UnreliableSpanError
     starts = [span.first_frame for span in source.keyframes]
-    with open_decoder(source.path, source.stream_index, threads=threads) as decoder:
+    with source.footage.decoder(threads=threads) as decoder:
         for keyframe, group in groupby(wanted, lambda frame: bisect_right(starts, frame) - 1):
             yield from _pick(decoder.span(source.keyframes[keyframe]), starts[keyframe], list(group))
 

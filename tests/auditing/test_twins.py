@@ -13,8 +13,8 @@ from cineeval.auditing.trials import open_trials
 from cineeval.auditing.twins import other_story
 from cineeval.brief.reader import parse_brief
 from cineeval.evaluation.settings import Settings
+from cineeval.media.probing import probe
 from cineeval.media.rewrite import store_frames, write_mp4
-from cineeval.media.source import probe
 from cineeval.rubric.loader import load_rubric
 from tests.auditing.seeing import BRIEF, FPS, SHOT_S, write_story
 

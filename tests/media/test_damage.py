@@ -2,9 +2,11 @@
 
 import json
 import random
+import struct
 from contextlib import suppress
 from fractions import Fraction
 
+import av
 import numpy as np
 import pytest
 
@@ -39,6 +41,39 @@ def test_a_truncated_file_gives_its_start_and_a_warning(tmp_path, name, share):
     analysis = cineeval.analyze(cut(store(tmp_path / name, two_shots(SIZE), **FORMS[name]), share))
     assert 20 <= analysis.video.frames < 50 and analysis.shots[0].camera.move == "right"
     assert any("truncated" in warning for warning in analysis.warnings)
+    assert 0 < analysis.video.missing < 1.5
+    if name in ("a.mkv", "a.webm", "a.avi", "a.flv"):  # these say how long they were
+        assert analysis.video.duration + analysis.video.missing == pytest.approx(2, abs=0.1)
+
+
+@pytest.mark.parametrize("within_a_packet", [True, False])
+def test_an_mp4_with_its_index_first_says_how_much_is_missing(tmp_path, within_a_packet):
+    path = store(tmp_path / "a.mp4", two_shots(SIZE))
+    with av.open(path) as whole, av.open(tmp_path / "b.mp4", "w", options={"movflags": "faststart"}) as copy:
+        stream = copy.add_stream_from_template(whole.streams.video[0])
+        for packet in filter(lambda packet: packet.size, whole.demux()):
+            packet.stream = stream
+            copy.mux(packet)
+    with av.open(tmp_path / "b.mp4") as copy:
+        end = list(copy.demux())[20].pos + 9 * within_a_packet
+    path.write_bytes((tmp_path / "b.mp4").read_bytes()[:end])
+    assert cineeval.analyze(path).video.missing == pytest.approx(30 / FPS, abs=0.05)
+
+
+@pytest.mark.parametrize("suffix", ["mkv", "flv"])
+def test_a_header_that_is_merely_off_loses_nothing(tmp_path, suffix):
+    path = store(tmp_path / f"a.{suffix}", two_shots(SIZE))
+    content = path.read_bytes().replace(b"00:00:02.0", b"00:00:05.0")
+    for unit in (1, 1000):
+        content = content.replace(struct.pack(">d", 2 * unit), struct.pack(">d", 5 * unit))
+    path.write_bytes(content)
+    analysis = cineeval.analyze(path)
+    assert analysis.video.missing == 0 and "says 5.00 s, but the file is whole" in analysis.warnings[0]
+
+
+def test_a_recording_that_pauses_loses_nothing(tmp_path):
+    times = np.arange(50) / FPS + 1.5 * (np.arange(50) > 10)
+    assert cineeval.analyze(write_clip(tmp_path / "a.mkv", two_shots(SIZE), times=times)).video.missing == 0
 
 
 @pytest.mark.parametrize("lost_share", [0.002, 0.2])
@@ -51,6 +86,7 @@ def test_the_film_goes_on_after_a_hole_for_any_number_of_workers(tmp_path, suffi
     analysis = cineeval.analyze(path, workers=1)
     assert analysis.video.frames >= 30 and analysis.shots[-1].start_time > 0.5  # the cut is after the hole
     assert any("damaged" in warning for warning in analysis.warnings)
+    assert analysis.video.missing >= 2 - analysis.video.frames / FPS - 0.1 or suffix == "avi"
     assert cineeval.analyze(path, workers=2) == analysis
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import cineeval
 from bench.clips import write_clip
-from cineeval.media import packets
+from cineeval.media.sources import packets
 from tests.commands import run
 from tests.media.stored import store, two_shots
 
@@ -62,7 +62,7 @@ def test_an_address_is_not_fetched(tmp_path, address):
     [
         (lambda path: None, "cannot be read (No such file"),
         (lambda path: path.touch(), "is empty"),
-        (lambda path: path.mkdir(), "is not a file"),
+        (lambda path: path.mkdir(), "is a folder with no numbered pictures"),
         (lambda path: os.mkfifo(path), "is not a file"),
         (lambda path: path.write_text("A fox in the snow.\n" * 500), "is not a video"),
     ],

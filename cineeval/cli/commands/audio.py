@@ -27,11 +27,12 @@ def command(video: Path, out: Path, as_json: bool) -> None:
     from cineeval.measure.defects.audible import find_sound_defects
     from cineeval.measure.sound import listen, measure_audio
     from cineeval.media.audio import wav_bytes
-    from cineeval.media.source import probe
+    from cineeval.media.probing import probe
 
     source = probe(video)
     soundtrack = listen(source)
-    result: dict[str, Any] = {"format": FORMAT, "has_audio": source.has_audio, "warnings": source.warnings}
+    warnings = [notice.text("en") for notice in source.notices]
+    result: dict[str, Any] = {"format": FORMAT, "has_audio": source.has_audio, "warnings": warnings}
     if soundtrack is None:
         result |= {"wav": None, "rms": None, "silence_ratio": None, "silent": None, "defects": []}
         lines = [f"{video} has no audio track, so nothing was saved."]
@@ -53,7 +54,7 @@ def command(video: Path, out: Path, as_json: bool) -> None:
             else f"RMS {audio.rms:.3g}, {audio.silence_ratio:.0%} silence",
             *(f"{clock(d.start_time)}-{clock(d.end_time)}  {d.type} ({d.severity})" for d in defects),
         ]
-    print_warnings(source.warnings)
+    print_warnings(warnings)
     if as_json:
         print_json(result)
     else:

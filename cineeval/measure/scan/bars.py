@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cineeval.measure.timeline import Floats
-from cineeval.media.decoder import Decoder, UnreliableSpanError, open_decoder
 from cineeval.media.planes import Frame, Planes, planes_of
-from cineeval.media.source import FrameSpan, Source
+from cineeval.media.source import Decoder, FrameSpan, Source, UnreliableSpanError
 from cineeval_kernels.margins import black_margins
 
 # Compression leaves a bar within this many levels of black.
@@ -61,7 +60,7 @@ def guess_bars(source: Source) -> Bars:
     if _fills_the_frame(_margins_of(source.first_frame)):
         return Bars()
     margins = []
-    with open_decoder(source.path, source.stream_index) as decoder:
+    with source.footage.decoder() as decoder:
         count = len(source.keyframes)
         places = {count * (place + 1) // (GUESS_PLACES + 1) for place in range(GUESS_PLACES)}
         # The last first: the opening was no help, and may be a long fade.

@@ -19,7 +19,7 @@ def rough_cost_s(source: Source, frames: int, size_bytes: int) -> float:
 
 def lane_count(source: Source, cores: int, *, chosen: bool) -> int:
     """How many processes to decode in. Decoder threads use the cores that are left."""
-    spans = source.spans()
+    spans = source.spans() if source.path else []  # frames in memory stay in this process
     if chosen or not spans:
         return max(1, min(cores, len(spans)))
     frames = len(source.times_s)

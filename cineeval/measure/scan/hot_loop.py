@@ -15,8 +15,8 @@ from cineeval.measure.scan.keeping import StillKeeper
 from cineeval.measure.scan.resize import Box, Resizer
 from cineeval.measure.timeline import Bytes, Flows, Frames, Looks, packed_histogram
 from cineeval.media.orientation import Orientation
-from cineeval.media.packets import NO_TIMESTAMP
-from cineeval.media.planes import Frame, Planes, planes_of
+from cineeval.media.planes import Frame, Planes, is_intra, planes_of
+from cineeval.media.source import NO_TIMESTAMP
 from cineeval.media.stills import StillFormat
 from cineeval_kernels import histogram, light
 from cineeval_kernels.difference import differences, mean_and_std
@@ -76,6 +76,7 @@ class Part:
 
     first_frame: int
     pts: NDArray[np.int64]
+    keyframes: list[int]
     frames: Frames
     flows: Flows
     looks: Looks
@@ -136,6 +137,7 @@ class Scanner:
         rows = self._empty_rows(len(times_s) - 1)
         is_flow_due, is_look_due = _ticks(times_s, FLOWS_PER_S), _ticks(times_s, LOOKS_PER_S)
         pts: list[int] = []
+        keyframes: list[int] = []
         flows: dict[int, NDArray[np.float16]] = {}
         looks: list[tuple[Any, ...]] = []
         head_counts, head_grey = self._counts, None
@@ -143,6 +145,8 @@ class Scanner:
         self._keeper.start_part()
         for row, frame in enumerate(frames):
             pts.append(NO_TIMESTAMP if frame.pts is None else frame.pts)
+            if is_intra(frame):
+                keyframes.append(first_frame + row)
             planes = planes_of(frame)
             self._measure_frame(planes, rows, row)
             self._thumbnail_flow.push(rows.luma[row])
@@ -168,6 +172,7 @@ class Scanner:
         return Part(
             first_frame,
             np.array(pts, np.int64),
+            keyframes,
             Frames(*(getattr(rows, column.name)[: len(pts)] for column in fields(rows))),
             self._stack_flows(flows),
             Looks(*map(_column, zip(*looks, strict=True))),

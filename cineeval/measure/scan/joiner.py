@@ -30,6 +30,7 @@ class Joiner:
         """Forget every part. More can then be added."""
         self._parts.clear()
         self._first_frames: list[int] = []
+        self.keyframes: list[int] = []
         self.frame_count = self._flow_count = self._look_count = 0
 
     def add(self, part: Part) -> None:
@@ -39,6 +40,7 @@ class Joiner:
         rows = replace(part, stills={}, held={})
         self._parts.add(part.first_frame, pickle.dumps(rows, pickle.HIGHEST_PROTOCOL))
         self._first_frames.append(part.first_frame)
+        self.keyframes += part.keyframes
         self.frame_count += len(part.pts)
         self._flow_count += len(part.flows.frame)
         self._look_count += len(part.looks.frame)

@@ -5,7 +5,6 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice, pairwise
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +15,8 @@ from cineeval.measure.scan.hot_loop import Part, Scanner, ScanSettings
 from cineeval.measure.scan.joiner import Joiner
 from cineeval.measure.scan.spool import StillSpool
 from cineeval.measure.timeline import Timeline
-from cineeval.media.decoder import Decoder, UnreliableSpanError, open_decoder
 from cineeval.media.planes import Frame
-from cineeval.media.source import FrameSpan, Source, frame_times
+from cineeval.media.source import Decoder, Footage, FrameSpan, Source, UnreliableSpanError, frame_times
 from cineeval.media.stills import StillFormat
 from cineeval.workers.lanes import Lanes
 
@@ -89,7 +87,8 @@ class _Pass:
         with closing(self._joiner):
             bad_packets = self._decode(lanes, threads)
             pts, frames, flows, looks = self._joiner.join()
-        timeline = Timeline(_times_of(self._source, pts), frames, flows, looks)
+            keyframes = sorted(self._joiner.keyframes) if len(self._joiner.keyframes) < len(pts) else []
+        timeline = Timeline(_times_of(self._source, pts), frames, flows, looks, tuple(keyframes))
         return Scan(timeline, self._settings.bars, bad_packets)
 
     def _decode(self, lanes: Lanes | None, threads: int) -> int:
@@ -110,9 +109,9 @@ class _Pass:
         jobs = [_SpanJob(span, self._clock_s[span.first_frame : span.end_frame + 1]) for span in by_cost]
         # Calls every kernel, so that on the first run they are compiled once, and not by every worker.
         self._scanner.scan([source.first_frame] * 2, 0, np.arange(3.0))
-        elsewhere = partial(_scan_span_in_worker, source.path, source.stream_index, threads, self._settings)
+        elsewhere = partial(_scan_span_in_worker, source.footage, threads, self._settings)
         self._start_afresh()
-        with open_decoder(source.path, source.stream_index, threads=threads) as decoder:
+        with source.footage.decoder(threads=threads) as decoder:
             for parts in lanes.map(jobs, partial(_scan_span, decoder, self._scanner), elsewhere):
                 for part in parts:
                     self._joiner.add(part)
@@ -123,7 +122,7 @@ class _Pass:
         # Parts start where spans do, so that the rows are those which workers would give.
         starts = [0, *(span.first_frame for span in self._spans[1:]), len(self._clock_s) - 1]
         self._start_afresh()
-        with open_decoder(self._source.path, self._source.stream_index, threads=threads) as decoder:
+        with self._source.footage.decoder(threads=threads) as decoder:
             frames = self._reported(decoder.sequence())
             for first, end in pairwise(starts):
                 for part in _scan_parts(self._scanner, frames, first, self._clock_s[first : end + 1]):
@@ -164,19 +163,13 @@ _open_until_exit = ExitStack()
 
 
 @cache
-def _worker_tools(
-    path: Path, stream_index: int, threads: int, settings: ScanSettings
-) -> tuple[Decoder, Scanner]:
+def _worker_tools(footage: Footage, threads: int, settings: ScanSettings) -> tuple[Decoder, Scanner]:
     """Opening a file decodes a frame, so a worker, which lives for one file, does it once."""
-    return _open_until_exit.enter_context(open_decoder(path, stream_index, threads=threads)), Scanner(
-        settings
-    )
+    return _open_until_exit.enter_context(footage.decoder(threads=threads)), Scanner(settings)
 
 
-def _scan_span_in_worker(
-    path: Path, stream_index: int, threads: int, settings: ScanSettings, job: _SpanJob
-) -> list[Part]:
-    return _scan_span(*_worker_tools(path, stream_index, threads, settings), job)
+def _scan_span_in_worker(footage: Footage, threads: int, settings: ScanSettings, job: _SpanJob) -> list[Part]:
+    return _scan_span(*_worker_tools(footage, threads, settings), job)
 
 
 def _times_of(source: Source, pts: NDArray[np.int64]) -> NDArray[np.float64]:

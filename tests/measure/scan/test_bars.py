@@ -7,7 +7,7 @@ import pytest
 
 from bench.clips import camera_path, editing, film, scene, write_clip
 from cineeval.measure.scan.bars import Bars, guess_bars
-from cineeval.media.source import probe
+from cineeval.media.probing import probe
 
 BAR = 0.13
 

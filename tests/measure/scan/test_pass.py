@@ -21,11 +21,11 @@ from cineeval.measure import pipeline
 from cineeval.measure.pipeline import measure
 from cineeval.measure.scan import one_pass
 from cineeval.measure.scan.effort import lane_count
-from cineeval.media import stills
-from cineeval.media.decoder import open_decoder
 from cineeval.media.orientation import WHOLE_FRAME
 from cineeval.media.planes import size_bytes_of
-from cineeval.media.source import MIN_SPAN_FRAMES, Source, probe, split_at_keyframes
+from cineeval.media.probing import probe
+from cineeval.media.source import MIN_SPAN_FRAMES, Source, split_at_keyframes
+from cineeval.media.sources.video_file import FileFootage
 from cineeval.media.stills import read_crops, read_stills
 from cineeval.workers import lanes
 
@@ -150,7 +150,8 @@ def test_crops_are_cut_from_held_frames_or_else_decoded_together(clip, monkeypat
     with measure(clip, workers=1, still_side_px=STILL_SIDE_PX) as measured, monkeypatch.context() as patch:
         assert len(measured.spool.held) <= room_frames
         kept = np.flatnonzero(measured.timeline.frames.kept).tolist()
-        patch.setattr(stills, "open_decoder", lambda *a, **k: opened.append(a) or open_decoder(*a, **k))
+        decoder = FileFootage.decoder
+        patch.setattr(FileFootage, "decoder", lambda *a, **k: opened.append(a) or decoder(*a, **k))
         ours = measured.crops(product(kept, regions), STILL_SIDE_PX)
     assert len(opened) == decodings
     decoded = read_crops(source, product(kept, regions), STILL_SIDE_PX)

@@ -11,7 +11,7 @@ from cineeval.cli import main
 from cineeval.measure.defects.audible import find_sound_defects
 from cineeval.measure.sound import listen, loudness_curve, measure_audio
 from cineeval.media.audio import wav_bytes
-from cineeval.media.source import probe
+from cineeval.media.probing import probe
 from tests.measure.sound.tracks import RATE, hush, tone, write_track
 
 
@@ -68,7 +68,7 @@ def test_a_late_short_track_keeps_its_place(tmp_path):
     path = write_track(tmp_path / "a.mkv", tone(1), seconds=4, start_s=2, codec="flac")
     assert loudness_curve(hear(path), 4) == pytest.approx([0, 0, 0.212, 0], abs=0.005)
     assert faults(path) == []
-    heard = samples_of(wav_bytes(path))
+    heard = samples_of(wav_bytes(probe(path)))
     assert len(heard) == 64_000
     assert np.flatnonzero(np.abs(heard) > 0.01)[[0, -1]] == pytest.approx([32_000, 48_000], abs=20)
 
@@ -76,7 +76,7 @@ def test_a_late_short_track_keeps_its_place(tmp_path):
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
 def test_a_late_piece_is_that_part_of_the_whole(tmp_path, name):
     path = write_track(tmp_path / name, tone(6, hz=3) * tone(6, 1))
-    whole, piece = samples_of(wav_bytes(path)), samples_of(wav_bytes(path, 4, 5))
+    whole, piece = samples_of(wav_bytes(probe(path))), samples_of(wav_bytes(probe(path), 4, 5))
     assert len(piece) == 16_000
     assert piece.reshape(20, -1).std(1) == pytest.approx(
         whole[64_000:80_000].reshape(20, -1).std(1), abs=0.01

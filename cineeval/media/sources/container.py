@@ -5,23 +5,23 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import av
 from av.container import InputContainer
+from av.video.stream import VideoStream
 
-from cineeval.errors import InputError
-
-# Twice an 8K frame: room for any real video, while a forged header cannot claim gigabytes.
-MAX_PIXELS = 8192 * 8192
+from cineeval.media.notices import MediaError
+from cineeval.media.source import MAX_PIXELS
 
 _CONTAINER_OPTIONS = {
     # Playlists and concat lists would open other files or addresses, and text would play as video.
     "protocol_whitelist": "none",
-    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,gif,flv,asf,ogg,mxf,"
-    "apng,webp_anim,yuv4mpegpipe,ivf,nut,dv",
+    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,gif,flv,asf,ogg,mxf,apng,yuv4mpegpipe,ivf,nut,dv",
 }
 DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
+# FFmpeg's own decoders pass over the transparency that WebM keeps beside each packet.
+_ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
 # PyAV 18 fails on a title in GBK unless told otherwise. PyAV 19 does not, and has dropped the option.
 _TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
@@ -37,31 +37,35 @@ class _File(io.FileIO):
 
 @contextmanager
 def open_container(path: Path) -> Iterator[InputContainer]:
-    """The file's streams, or an InputError that says why they cannot be read."""
+    """The file's streams, or a MediaError that says why they cannot be read."""
     if path.parts[:1] in (("http:",), ("https:",)):
-        raise InputError(f"{path}: is an address; download the video and give its path")
+        raise MediaError(path, "address")
     with ExitStack() as stack:
         try:
             if path.exists() and not path.is_file():
-                raise InputError(f"{path}: is not a file")
+                raise MediaError(path, "not_a_file")
             file = stack.enter_context(_File(path))
         except OSError as error:
-            raise InputError(f"{path}: cannot be read ({error.strerror})") from error
+            raise MediaError.from_os_error(path, error) from error
         if path.stat().st_size == 0:
-            raise InputError(f"{path}: is empty")
+            raise MediaError(path, "empty")
         try:
             container = av.open(
                 file, "r", options=dict(DECODER_OPTIONS), container_options=dict(_CONTAINER_OPTIONS), **_TAGS
             )
         except (av.FFmpegError, OSError) as error:
-            raise InputError(f"{path}: {_why_unreadable(path)}") from error
+            raise MediaError(path, "not_a_video") from error
         yield stack.enter_context(container)
 
 
-def _why_unreadable(path: Path) -> str:
-    if path.suffix.lower() == ".webp" and "webp_anim" not in av.formats_available:
-        return "WebP needs PyAV 19, which needs Python 3.12 or later; or save the video as MP4"
-    return (
-        "is not a video that can be read (not MP4, MOV, MKV, WebM, AVI, MPEG, GIF, FLV, WMV, Ogg or MXF, "
-        "or cut off before its index)"
-    )
+def codec_of(stream: VideoStream, threads: int = 1) -> av.VideoCodecContext:
+    """What decodes the stream's packets."""
+    codec = stream.codec_context
+    has_alpha = any(name.lower() == "alpha_mode" and value == "1" for name, value in stream.metadata.items())
+    if has_alpha and codec.name in _ALPHA_DECODERS:
+        own = codec
+        codec = cast(av.VideoCodecContext, av.CodecContext.create(_ALPHA_DECODERS[own.name], "r"))
+        codec.colorspace, codec.color_range = own.colorspace, own.color_range
+    codec.options = dict(DECODER_OPTIONS)
+    codec.thread_count, codec.thread_type = threads, "AUTO"
+    return codec

@@ -1,41 +1,33 @@
 """Decoding frames in display order: one span at a time, or the whole file in one sequence."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import suppress
 from typing import cast
 
 import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from cineeval.media.container import DECODER_OPTIONS, open_container
-from cineeval.media.packets import readable_packets
-from cineeval.media.source import FrameSpan
+from cineeval.media.source import FrameSpan, UnreliableSpanError
+from cineeval.media.sources.container import codec_of
+from cineeval.media.sources.packets import readable_packets
+from cineeval.media.viewed import as_viewed
 
 
-class UnreliableSpanError(Exception):
-    """A span did not decode to the frames that its packets promised: the file must be read in sequence."""
-
-
-class Decoder:
+class FileDecoder:
     def __init__(self, container: InputContainer, stream_index: int, threads: int) -> None:
         self._container = container
         self._stream = cast(VideoStream, container.streams[stream_index])
-        self._stream.codec_context.options = dict(DECODER_OPTIONS)
-        self._stream.codec_context.thread_count = threads
-        self._stream.codec_context.thread_type = "AUTO"
+        self._codec = codec_of(self._stream, threads)
         self._at_start = True
         self.bad_packets = 0
 
     def sequence(self) -> Iterator[av.VideoFrame]:
-        """Every frame that can be decoded, passing over damage. The decoder must be new."""
         for packet in readable_packets(self._container, self._stream):
             yield from self._decode(packet)
         yield from self._decode(None)
 
     def span(self, span: FrameSpan) -> Iterator[av.VideoFrame]:
-        """Exactly the span's frames. Raises UnreliableSpanError rather than give any others."""
         due = iter(span.pts.tolist())
         first_pts, last_pts = int(span.pts[0]), int(span.pts[-1])
         bad_before = self.bad_packets
@@ -59,6 +51,7 @@ class Decoder:
                 self._container.seek(span.seek_pts, stream=self._stream)
             except av.FFmpegError as error:
                 raise UnreliableSpanError from error
+            self._codec.flush_buffers()
         self._at_start = False
         left = len(span.pts)
         for packet in readable_packets(self._container, self._stream):
@@ -74,14 +67,8 @@ class Decoder:
 
     def _decode(self, packet: "av.Packet[VideoStream] | None") -> list[av.VideoFrame]:
         with suppress(av.FFmpegError):
-            frames = self._stream.decode(packet)
+            frames = self._codec.decode(packet)
             self.bad_packets += sum(frame.is_corrupt for frame in frames)
-            return frames
+            return [as_viewed(frame) for frame in frames]
         self.bad_packets += 1
         return []
-
-
-@contextmanager
-def open_decoder(path: Path, stream_index: int, *, threads: int = 1) -> Iterator[Decoder]:
-    with open_container(path) as container:
-        yield Decoder(container, stream_index, threads)

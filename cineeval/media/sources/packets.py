@@ -14,11 +14,10 @@ from av.stream import Stream
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
-from cineeval.errors import InputError
+from cineeval.media.notices import MediaError
+from cineeval.media.source import MAX_FRAMES, NO_TIMESTAMP
+from cineeval.media.sources.container import codec_of
 
-# Six hours at 30 fps, or three at 60. Measuring keeps about 4 kB a frame.
-MAX_FRAMES = 650_000
-NO_TIMESTAMP = np.iinfo(np.int64).min
 _COLUMNS = 5
 
 
@@ -34,12 +33,15 @@ class Packets:
     is_trimmed: bool  # an edit list hides some packets
     first_frame: av.VideoFrame
     last_of_any_stream: "av.Packet[Any]"
+    read_bytes: int  # of picture and sound
 
 
 def list_packets(container: InputContainer, stream: VideoStream, path: Path) -> Packets:
     rows, index, is_trimmed = array("q"), stream.index, False
+    codec, read_bytes = codec_of(stream), 0
     decoded: list[av.VideoFrame] = []
     for packet in readable_packets(container, stream, *container.streams.audio):
+        read_bytes += packet.size
         if packet.stream_index != index:
             continue
         if packet.is_discard:
@@ -48,17 +50,19 @@ def list_packets(container: InputContainer, stream: VideoStream, path: Path) -> 
             rows.extend(NO_TIMESTAMP if stamp is None else stamp for stamp in (packet.pts, packet.dts))
             rows.extend((packet.duration or 0, packet.size, packet.is_keyframe))
             if len(rows) > _COLUMNS * MAX_FRAMES:
-                raise InputError(f"{path}: has more than the limit of {MAX_FRAMES:,} frames")
+                raise MediaError(path, "too_many_frames", {"frames": MAX_FRAMES})
         if not decoded:
             with suppress(av.FFmpegError):
-                decoded = stream.decode(packet)
+                decoded = codec.decode(packet)
     if not decoded:
         with suppress(av.FFmpegError):
-            decoded = stream.decode(None)
+            decoded = codec.decode(None)
     if not decoded or not rows:
-        raise InputError(f"{path}: no frame can be decoded (damaged, encrypted, or over 8192x8192 pixels)")
+        raise MediaError(path, "undecodable")
     pts, dts, durations, sizes, is_keyframe = np.array(rows, np.int64).reshape(-1, _COLUMNS).T
-    return Packets(pts, dts, durations, sizes, is_keyframe.astype(bool), is_trimmed, decoded[0], packet)
+    return Packets(
+        pts, dts, durations, sizes, is_keyframe.astype(bool), is_trimmed, decoded[0], packet, read_bytes
+    )
 
 
 def readable_packets(container: InputContainer, *streams: Stream) -> Iterator["av.Packet[Any]"]:

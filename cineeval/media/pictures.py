@@ -1,0 +1,57 @@
+"""Still pictures, read through Pillow."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from cineeval.media.notices import MediaError
+from cineeval.media.source import MAX_PIXELS
+from cineeval.media.viewed import on_backdrop
+
+# What its readers raise for a damaged file.
+PILLOW_ERRORS = (OSError, SyntaxError, ValueError, EOFError, RuntimeError)
+# Others, such as EPS, would start a program.
+_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM", "TGA")
+
+
+def open_picture(path: Path) -> Image.Image:
+    """The picture with only its header read. Close it after use."""
+    if path.exists() and not path.is_file():
+        raise MediaError(path, "not_a_file")
+    with _refusing(path):
+        picture = Image.open(path, formats=_FORMATS)
+    if picture.width * picture.height > MAX_PIXELS:
+        picture.close()
+        raise MediaError(path, "too_large")
+    return picture
+
+
+def read_picture(path: Path) -> NDArray[np.uint8]:
+    """Upright, opaque RGB, with shape (height, width, 3)."""
+    with open_picture(path) as picture, _refusing(path):
+        ImageOps.exif_transpose(picture, in_place=True)
+        return rgb_of(picture)
+
+
+def rgb_of(picture: Image.Image) -> NDArray[np.uint8]:
+    if picture.mode.startswith("I"):  # 16-bit grey, which convert() would clip to white
+        picture = picture.convert("I").point(lambda level: level / 256)
+    if picture.has_transparency_data:
+        return on_backdrop(np.asarray(picture.convert("RGBA")))
+    return np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))
+
+
+@contextmanager
+def _refusing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Image.DecompressionBombError as error:
+        raise MediaError(path, "too_large") from error
+    except (FileNotFoundError, PermissionError) as error:
+        raise MediaError.from_os_error(path, error) from error
+    except PILLOW_ERRORS as error:
+        raise MediaError(path, "not_a_picture") from error
