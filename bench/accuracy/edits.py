@@ -24,6 +24,8 @@ TREATMENTS = (
     "step-printed",
     "8-12 fps",
 )
+# Edits in which every join is of one kind, taken in turn.
+EFFECTS = ("push or slide", "zoom", "interpolated cut", "dissolve under a banner", "cut to a closer view")
 SHOTS_IN_EDIT = 4
 DISSOLVE_FRAMES = (3, 6, 8, 12, 18, 24, 36, 60)
 # Each shot is on screen alone for at least this long.
@@ -64,6 +66,34 @@ def write_edit(path: Path, pool: list[PoolShot], seed: int, number: int) -> tupl
     }.get(treatment, lambda frame: frame)
     write_clip(path, map(finish, edit.frames), 24 // step, crf=23)
     return treatment, edit.boundaries
+
+
+def write_effect(path: Path, pool: list[PoolShot], seed: int, number: int) -> tuple[str, list[Boundary]]:
+    """Write edit `number` of those with one kind of join, and return that kind and the boundaries."""
+    rng = np.random.default_rng([seed, number, 1])
+    effect = EFFECTS[number % len(EFFECTS)]
+    sources = _draw_shots(rng, pool)
+    edit = Edit(editing.lengthened(sources[0].frames, 48))
+    for index, source in enumerate(sources[1:], 1):
+        length = int(rng.choice([6, 8, 12, 18, 24]))
+        shot = editing.lengthened(source.frames, length + 40)
+        match effect:
+            case "push or slide":
+                way = rng.choice(["push", "push", "cover", "uncover"])
+                edit.slide(shot, length, way, int(rng.integers(4)), eased=rng.random() < 0.5)
+            case "zoom":
+                edit.zoom(shot, max(length, 8), rng.choice(["through", "fade", "grow"]))
+            case "interpolated cut":
+                edit.smeared_cut(shot[:24], int(rng.integers(1, 5)), warped=rng.random() < 0.5)
+            case "dissolve under a banner":
+                edit.dissolve(shot, length)
+            case _:
+                scale, right = (rng.uniform(1.3, 2), rng.uniform(-1, 1)) if index % 2 else (1, 0)
+                later = editing.lengthened(sources[0].frames, 24 * (index + 2))[-24:]
+                edit.cut([editing.reframed(frame, scale, right) for frame in later])
+    is_marked = effect == "dissolve under a banner"
+    write_clip(path, map(editing.under_banner, edit.frames) if is_marked else edit.frames, crf=23)
+    return effect, edit.boundaries
 
 
 def _draw_join(rng: np.random.Generator, step: int) -> tuple[str, int, int]:

@@ -1,6 +1,8 @@
 """Joining shots with transitions whose place is known, and the things in a shot that fool detectors."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -10,6 +12,8 @@ from bench.clips.scenes import Image
 
 # Its first and last frame, and its type. A cut's are both the new shot's first frame.
 Boundary = tuple[int, int, str]
+Slide = Literal["push", "cover", "uncover"]
+Zoom = Literal["through", "fade", "grow"]
 
 
 @dataclass
@@ -24,28 +28,72 @@ class Edit:
 
     def dissolve(self, shot: list[Image], length: int, *, eased: bool = False) -> "Edit":
         """`length` frames show both shots."""
-        first = len(self.frames) - length
-        shares = _ramp(length, eased)
-        self.frames[first:] = map(_mix, self.frames[first:], shot, shares)
-        self.frames += shot[length:]
-        self.boundaries.append((first, first + length - 1, "dissolve"))
-        return self
+        return self._join(shot, _mix, _ramp(length, eased), "dissolve")
 
     def wipe(self, shot: list[Image], length: int, degrees: float | None = 0) -> "Edit":
         """An edge that travels at that angle uncovers the new shot; with no angle, a growing circle does."""
-        first = len(self.frames) - length
         down, across = np.indices(shot[0].shape[:2]) - np.reshape(shot[0].shape[:2], (2, 1, 1)) / 2
         if degrees is None:
             order = np.hypot(across, down)
         else:
             order = across * np.cos(np.radians(degrees)) + down * np.sin(np.radians(degrees))
         order = (order - order.min())[..., None] / np.ptp(order)
-        self.frames[first:] = [
-            np.where(order < share, new, old)
-            for old, new, share in zip(self.frames[first:], shot, _ramp(length), strict=False)
-        ]
-        self.frames += shot[length:]
-        self.boundaries.append((first, first + length - 1, "other"))
+        return self._join(
+            shot, lambda old, new, share: np.where(order < share, new, old), _ramp(length), "other"
+        )
+
+    def slide(
+        self,
+        shot: list[Image],
+        length: int,
+        way: Slide = "push",
+        quarter_turns: int = 0,
+        *,
+        eased: bool = False,
+    ) -> "Edit":
+        """Both shots move, or one moves over the other. With no turns, they go left."""
+
+        def slid(old: Image, new: Image, share: float) -> Image:
+            old, new = np.rot90(old, quarter_turns), np.rot90(new, quarter_turns)
+            left = round((1 - share) * old.shape[1])
+            gone = old.shape[1] - left
+            parts = (
+                old[:, :left] if way == "cover" else old[:, gone:],
+                new[:, left:] if way == "uncover" else new[:, :gone],
+            )
+            return np.ascontiguousarray(np.rot90(np.hstack(parts), -quarter_turns))
+
+        return self._join(shot, slid, _ramp(length, eased), "other")
+
+    def zoom(self, shot: list[Image], length: int, way: Zoom = "through") -> "Edit":
+        """Rush through the old shot into the new, fade from its close-up, or grow the new over it."""
+
+        def zoomed(old: Image, new: Image, share: float) -> Image:
+            if way == "grow":
+                return _scaled(new, share, over=old)
+            if way == "fade":
+                return _mix(_scaled(old, 1 + 8 * share**2), new, float(np.clip(2 * share - 1, 0, 1)))
+            rush = 4 * min(share, 1 - share) ** 2
+            picture, scale = (old, 2.5**rush) if share < 0.5 else (new, 2.0**-rush)
+            blurred = [_scaled(picture, scale * (1 + rush * lag)) for lag in (0, 0.03, 0.06, 0.09)]
+            return np.mean(blurred, axis=0).astype(np.uint8)
+
+        return self._join(shot, zoomed, _ramp(length), "other")
+
+    def smeared_cut(self, shot: list[Image], length: int, *, warped: bool = False) -> "Edit":
+        """A cut with `length` frames interpolated across it, by blending or along the optical flow."""
+        old, new, first = self.frames[-1], shot[0], len(self.frames)
+        greys = (cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in (old, new))
+        flow = warped * cv2.calcOpticalFlowFarneback(*greys, None, 0.5, 4, 21, 2, 5, 1.1, 0)
+        places = np.indices(old.shape[:2], np.float32)[::-1].transpose(1, 2, 0)
+        for share in _ramp(length).tolist():
+            ends = (
+                cv2.remap(frame, places + by * flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+                for frame, by in ((old, -share), (new, 1 - share))
+            )
+            self.frames.append(_mix(*ends, share))
+        self.frames += shot
+        self.boundaries.append((first, first + length, "cut"))
         return self
 
     def dip(self, shot: list[Image], down: int, hold: int, up: int, level: int = 0) -> "Edit":
@@ -54,6 +102,19 @@ class Edit:
         self.frames = [*fade_out(self.frames, down, level), *[np.full_like(shot[0], level)] * hold]
         self.frames += fade_in(shot, up, level)
         self.boundaries.append((first, first + down + hold + up - 1, "fade"))
+        return self
+
+    def _join(
+        self,
+        shot: list[Image],
+        mix: Callable[[Image, Image, float], Image],
+        shares: NDArray[np.float64],
+        kind: str,
+    ) -> "Edit":
+        first = len(self.frames) - len(shares)
+        self.frames[first:] = map(mix, self.frames[first:], shot, shares)
+        self.frames += shot[len(shares) :]
+        self.boundaries.append((first, first + len(shares) - 1, kind))
         return self
 
 
@@ -142,6 +203,22 @@ def on_white(frame: Image, share: float = 0.25) -> Image:
     return studio
 
 
+def under_banner(frame: Image, share: float = 0.2) -> Image:
+    """With a lettered band along the bottom and a logo in a corner, which stay through every transition."""
+    height, width = frame.shape[:2]
+    marked = frame.copy()
+    marked[round((1 - share) * height) :] = (150, 20, 30)
+    for text, place in ("SALE ENDS 24 MAY", (0.03, 1 - share / 4)), ("TV8", (0.8, 0.16)):
+        origin = round(place[0] * width), round(place[1] * height)
+        cv2.putText(marked, text, origin, cv2.FONT_HERSHEY_DUPLEX, width / 360, (255, 255, 255), 2)
+    return marked
+
+
+def reframed(frame: Image, scale: float, right: float = 0) -> Image:
+    """The same view from closer, and `right` of the way to the side that this leaves room for."""
+    return _scaled(np.roll(frame, -round(right * (1 - 1 / scale) / 2 * frame.shape[1]), axis=1), scale)
+
+
 def step_printed(shot: list[Image], hold: int = 3) -> list[Image]:
     return [shot[index - index % hold] for index in range(len(shot))]
 
@@ -149,6 +226,15 @@ def step_printed(shot: list[Image], hold: int = 3) -> list[Image]:
 def _ramp(length: int, eased: bool = False) -> NDArray[np.float64]:
     shares = np.arange(1, length + 1) / (length + 1)
     return shares * shares * (3 - 2 * shares) if eased else shares
+
+
+def _scaled(frame: Image, scale: float, over: Image | None = None) -> Image:
+    """About its centre, on `over` or among its own reflections."""
+    size = frame.shape[1::-1]
+    matrix = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), 0, scale)
+    if over is None:
+        return cv2.warpAffine(frame, matrix, size, borderMode=cv2.BORDER_REFLECT)
+    return cv2.warpAffine(frame, matrix, size, over.copy(), borderMode=cv2.BORDER_TRANSPARENT)
 
 
 def _mix(first: Image, second: Image, share: float) -> Image:
