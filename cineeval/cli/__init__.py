@@ -10,7 +10,7 @@ import click
 
 from cineeval import __version__
 from cineeval.cli import commands
-from cineeval.cli.output import EXIT_INTERRUPTED, EXIT_REFUSED
+from cineeval.cli.output import EXIT_INTERRUPTED, EXIT_REFUSED, escaped
 from cineeval.errors import CineevalError
 from cineeval.startup import start_quickly
 
@@ -40,11 +40,14 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except CineevalError as error:
-            raise _Refusal(str(error)) from error
+            raise _Refusal(escaped(str(error))) from error
+        except click.ClickException as error:  # it quotes a surplus argument as it was typed
+            error.message = escaped(error.message)
+            raise
         except BrokenPipeError:
             raise  # as after `| head`, which click ends quietly
         except OSError as error:  # such as a full disk
-            raise _Refusal(str(error)) from error
+            raise _Refusal(escaped(str(error))) from error
         except KeyboardInterrupt:
             # Click would exit with 1, which here means a finished job.
             click.echo("Interrupted.", err=True)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cineeval.cli.output import EXIT_SHORT
+from cineeval.cli.output import EXIT_SHORT, echo
 from cineeval.errors import InputError
 
 if TYPE_CHECKING:
@@ -75,5 +75,5 @@ def _hold_score(name: str, score: float | None, fail_under: float | None) -> Non
 
 
 def _fall_short(why: str) -> None:
-    click.echo(why, err=True)
+    echo(why, err=True)
     raise SystemExit(EXIT_SHORT)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cineeval.cli.output import json_option, print_json, print_warnings
+from cineeval.cli.output import echo, json_option, print_json, print_warnings
 from cineeval.phrases import clock
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def command(
     if as_json:
         print_json(analysis.to_dict())
     else:
-        click.echo("\n".join(_summary(analysis)))
+        echo("\n".join(_summary(analysis)))
 
 
 @contextmanager

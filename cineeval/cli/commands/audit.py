@@ -10,7 +10,7 @@ from cineeval.cli.evaluate_options import (
     dry_run_option,
     evaluate_options,
 )
-from cineeval.cli.output import EXIT_INCOMPLETE, EXIT_SHORT, json_option, print_json, print_warnings
+from cineeval.cli.output import EXIT_INCOMPLETE, EXIT_SHORT, echo, json_option, print_json, print_warnings
 from cineeval.evaluation.settings import Settings
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def command(
     else:
         print_audit(audit)
         if out:
-            click.echo(f"\n{out / 'audit.json'}")
+            echo(f"\n{out / 'audit.json'}")
     if audit.status == "incomplete":
         raise SystemExit(EXIT_INCOMPLETE)
     if check and not audit.passed:

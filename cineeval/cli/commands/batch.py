@@ -10,6 +10,7 @@ from cineeval.cli.evaluate_options import evaluate_options
 from cineeval.cli.output import (
     EXIT_INCOMPLETE,
     EXIT_INTERRUPTED,
+    echo,
     json_option,
     print_json,
     print_warnings,
@@ -97,7 +98,7 @@ def command(
         with display(settings.lang) as shown:
             summary = run_batch(request, out, shown.show_progress, shown.show_result)
     except KeyboardInterrupt:
-        click.echo("Interrupted. What was finished is saved, and the same command resumes.", err=True)
+        echo("Interrupted. What was finished is saved, and the same command resumes.", err=True)
         raise SystemExit(EXIT_INTERRUPTED) from None
     print_warnings(summary.warnings)
     if as_json:
@@ -105,9 +106,9 @@ def command(
     else:
         print_summary(load_run(out), summary)
         if (page := out / "index.html").exists():
-            click.echo(f"\n{page}")
+            echo(f"\n{page}")
     if summary.stopped:
-        click.echo(f"Stopped: {summary.stopped}", err=True)
+        echo(f"Stopped: {summary.stopped}", err=True)
     if not summary.complete:
         raise SystemExit(EXIT_INCOMPLETE)
     hold_batch(summary, check, fail_under)
@@ -124,5 +125,5 @@ def _print_dry_run(estimate: "BatchEstimate", as_json: bool) -> None:
         return
     to_do = estimate.items - estimate.reused
     sample = f", estimated from {estimate.measured:,} drawn at random" if estimate.measured < to_do else ""
-    click.echo(f"Videos:  {to_do:,} to do{sample}, {estimate.reused:,} already finished")
+    echo(f"Videos:  {to_do:,} to do{sample}, {estimate.reused:,} already finished")
     print_estimate(estimate.total, as_json=False)

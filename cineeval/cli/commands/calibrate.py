@@ -6,7 +6,7 @@ import click
 
 from cineeval.cli.evaluate_options import LANGUAGES, dry_run_option, workers_option
 from cineeval.cli.judge_options import judge_options
-from cineeval.cli.output import EXIT_INCOMPLETE, EXIT_SHORT, json_option, print_json, print_warnings
+from cineeval.cli.output import EXIT_INCOMPLETE, EXIT_SHORT, echo, json_option, print_json, print_warnings
 from cineeval.files import write_atomically
 from cineeval.judge.settings import JudgeSettings
 from cineeval.phrases import Lang
@@ -191,7 +191,7 @@ def update(path: Path, lang: Lang | None, as_json: bool) -> None:
         print_json(revision.model_dump())
     else:
         key = "update.changed" if revision.changed else "update.same"
-        click.echo(say(lang or _open(path).state.lang, key, **revision.model_dump()))
+        echo(say(lang or _open(path).state.lang, key, **revision.model_dump()))
 
 
 @command.command("rescan")
@@ -314,5 +314,5 @@ def _estimate(
         )
         return
     for name, total in totals.items():
-        click.echo(f"Round:   {name}")
+        echo(f"Round:   {name}")
         print_estimate(total, as_json=False)

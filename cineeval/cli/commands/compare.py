@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from cineeval.cli.evaluate_options import LANGUAGES
-from cineeval.cli.output import EXIT_SHORT, json_option, print_json, print_warnings
+from cineeval.cli.output import EXIT_SHORT, echo, json_option, print_json, print_warnings
 from cineeval.phrases import Lang
 
 
@@ -40,8 +40,8 @@ def command(runs: tuple[Path, ...], out: Path | None, check: bool, lang: Lang | 
     else:
         print_comparison(comparison)
     if out and not as_json:
-        click.echo(f"\n{out / PAGE_FILE}")
+        echo(f"\n{out / PAGE_FILE}")
     if check and comparison.verdict == "worse":
         last = "the candidate is worse" if len(runs) == 2 else "the last run is worse than the first"
-        click.echo(f"--check: {last}.", err=True)
+        echo(f"--check: {last}.", err=True)
         raise SystemExit(EXIT_SHORT)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import click
 
 from cineeval.cli.judge_options import judge_options
-from cineeval.cli.output import EXIT_INCOMPLETE, EXIT_SHORT, json_option, print_json
+from cineeval.cli.output import EXIT_INCOMPLETE, EXIT_SHORT, echo, json_option, print_json
 from cineeval.judge.settings import JudgeSettings
 
 FORMAT = 1
@@ -32,8 +32,8 @@ def command(judge: JudgeSettings, as_json: bool) -> None:
 
     installed, cores = versions(), usable_cores()
     if not as_json:
-        click.echo(", ".join(f"{name} {number or 'not installed'}" for name, number in installed.items()))
-        click.echo(f"Cores: {cores}\nReply cache: {judge.cache_folder}\n")
+        echo(", ".join(f"{name} {number or 'not installed'}" for name, number in installed.items()))
+        echo(f"Cores: {cores}\nReply cache: {judge.cache_folder}\n")
     findings = {"kernel_cache": kernel_cache(), "self_test": self_test()}
     if judge.model:
         from cineeval.checkup.judges import check_judges
@@ -47,8 +47,8 @@ def command(judge: JudgeSettings, as_json: bool) -> None:
         print_json({"format": FORMAT, "ok": not failed, **facts, "checks": checks})
     else:
         for name, finding in findings.items():
-            click.echo(f"{finding.status:<8} {name.replace('_', ' ')}: {finding.detail}")
+            echo(f"{finding.status:<8} {name.replace('_', ' ')}: {finding.detail}")
         if not judge.model:
-            click.echo("\nNo judge is named (--model), so videos are measured and given rule scores only.")
+            echo("\nNo judge is named (--model), so videos are measured and given rule scores only.")
     if failed:
         raise SystemExit(EXIT_INCOMPLETE if failed <= {"judge", "audio_judge"} else EXIT_SHORT)

@@ -11,7 +11,7 @@ from cineeval.cli.evaluate_options import (
     evaluate_options,
     shots_option,
 )
-from cineeval.cli.output import EXIT_INCOMPLETE, json_option, print_json, print_warnings
+from cineeval.cli.output import EXIT_INCOMPLETE, echo, json_option, print_json, print_warnings
 from cineeval.cli.thresholds import fail_under_option, hold_report, refuse_check_without_judge
 from cineeval.evaluation.settings import Settings
 
@@ -75,7 +75,7 @@ def command(
     else:
         print_report(report)
         if out:
-            click.echo(f"\n{out / 'report.html'}")
+            echo(f"\n{out / 'report.html'}")
     if report.status == "incomplete":
         raise SystemExit(EXIT_INCOMPLETE)
     hold_report(report, check, fail_under)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from cineeval.cli.output import json_option, print_json, print_warnings
+from cineeval.cli.output import echo, json_option, print_json, print_warnings
 from cineeval.errors import InputError
 from cineeval.files import write_atomically
 
@@ -46,4 +46,4 @@ def command(result: Path, out: Path, video: Path | None, as_json: bool) -> None:
     if as_json:
         print_json({"format": FORMAT, "file": str(out), "shots": len(analysis.shots)})
     else:
-        click.echo(f"Wrote {click.format_filename(out)} (shots: {len(analysis.shots)})")
+        echo(f"Wrote {click.format_filename(out)} (shots: {len(analysis.shots)})")

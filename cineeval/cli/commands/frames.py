@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from cineeval.cli.evaluate_options import frame_size_option, max_frames_option
-from cineeval.cli.output import json_option, print_json, print_warnings
+from cineeval.cli.output import echo, json_option, print_json, print_warnings
 from cineeval.errors import InputError
 from cineeval.evaluation.settings import Settings
 from cineeval.files import write_atomically
@@ -70,7 +70,7 @@ def command(
     if as_json:
         print_json(manifest)
     else:
-        click.echo(f"Saved {len(frames)} frames and manifest.json in {out}")
+        echo(f"Saved {len(frames)} frames and manifest.json in {out}")
 
 
 def _refuse_to_replace_another(manifest: Path) -> None:
