@@ -147,7 +147,8 @@ class Verdict(BaseModel):
     reason: str  # why it passed or failed
     excellent: bool
     borderline: bool  # near enough to the line to want a second opinion
-    weakest: str | None  # the dimension that cost most; None if none lost a point
+    weakest: str | None  # the dimension with the lowest score; None if none lost a point
+    costliest: str | None = None  # the one that took most points off the total
     advice: str  # what to improve
 
 

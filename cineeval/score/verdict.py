@@ -43,12 +43,11 @@ def apply_pass_rule(
         else say("result.failed", causes=say("cause.join").join(causes))
     )
 
-    weakest = _costliest(rubric, list(scores), scores, shares)
-    # What fails the clip outright comes first, whatever it weighs.
-    if (first := _costliest(rubric, under, scores, shares) or weakest) is None:
+    weakest = _weakest(rubric, under or list(scores), scores, shares)
+    if weakest is None:
         advice = say("advice.none")
     else:
-        dimension = rubric.dimensions[first]
+        dimension = rubric.dimensions[weakest]
         advice = (
             dimension.advice[lang] if dimension.advice else say("advice.general", name=dimension.name[lang])
         )
@@ -59,13 +58,23 @@ def apply_pass_rule(
         excellent=excellent,
         borderline=abs(total - line) <= Fraction(rule.borderline),
         weakest=weakest,
+        costliest=_costliest(rubric, scores, shares),
         advice=advice,
     )
 
 
-def _costliest(
+def _weakest(
     rubric: Rubric, keys: list[str], scores: Mapping[str, Fraction], shares: Mapping[str, Fraction]
 ) -> str | None:
+    """The lowest score, as in the method's worked cases; of equals, the one that weighs most."""
+
+    def rank(key: str) -> tuple[Fraction, Fraction]:
+        return scores[key], -shares.get(rubric.dimensions[key].role or key, Fraction())
+
+    return min((key for key in keys if scores[key] < HIGHEST_SCORE), key=rank, default=None)
+
+
+def _costliest(rubric: Rubric, scores: Mapping[str, Fraction], shares: Mapping[str, Fraction]) -> str | None:
     """The dimension that takes most points off the total; of equals, the one with the lowest score."""
 
     def rank(key: str) -> tuple[Fraction, Fraction]:
@@ -73,7 +82,7 @@ def _costliest(
         peers = sum(rubric.dimensions[other].role == role for other in scores) if role else 1
         return (HIGHEST_SCORE - scores[key]) * shares.get(role or key, Fraction()) / peers, -scores[key]
 
-    return max((key for key in keys if scores[key] < HIGHEST_SCORE), key=rank, default=None)
+    return max((key for key in scores if scores[key] < HIGHEST_SCORE), key=rank, default=None)
 
 
 def show(value: Fraction, places: int = 2, *, below: Fraction | None = None) -> str:

@@ -47,8 +47,8 @@ def test_exit_codes_for_pipelines(evaluate, server):
     assert "bad_key" in failed.stderr
 
 
-@pytest.mark.parametrize(("prompt", "code"), [("One single shot.", 0), ("6 shots.", 1), ("A fox.", 1)])
-def test_without_a_judge_the_threshold_is_on_the_rule_score(clips, prompt, code):
+@pytest.mark.parametrize(("prompt", "code"), [("One single shot.", 0), ("6 shots.", 1), ("A fox.", 0)])
+def test_without_a_judge_the_threshold_is_on_the_measured_score(clips, prompt, code):
     assert run("evaluate", clips("one_shot"), "--prompt", prompt, "--fail-under", 4).exit_code == code
 
 

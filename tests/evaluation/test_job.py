@@ -46,7 +46,9 @@ def test_every_path_adds_up_to_the_overall_score(server, clips, brief):
         for role in ("A", "C", "PD", "B", "D")
     ]
     assert report.overall_score == pytest.approx((1.5 * sum(means[:2]) + sum(means[2:])) / 6)
-    assert any(retake.dimension == "A1" and retake.source == "judge" for retake in report.retakes)
+    assert any(
+        report.outline.names["A1"] in retake.asked and retake.source == "judge" for retake in report.retakes
+    )
 
 
 def test_without_a_judge_the_rules_score_and_openai_is_not_loaded(clips, brief):

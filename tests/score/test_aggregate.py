@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from cineeval.cli import main
 from cineeval.errors import InputError
 from cineeval.rubric.loader import load_rubric
-from cineeval.score.aggregate import aggregate
+from cineeval.score.aggregate import aggregate, never_exempt
 from cineeval.score.result import DimensionResult, Gate
 from cineeval.score.weights import choose_weights
 
@@ -199,7 +199,10 @@ def test_exit_codes(run):
 @pytest.mark.parametrize(
     ("scores", "threshold", "code"),
     [
-        ({"A1": 3, "B1": 4}, "3.5", 0),
+        (dict.fromkeys(load_rubric("film").dimensions, 3.5), "3.5", 0),
+        (dict.fromkeys(load_rubric("film").dimensions, 3.5), "3.6", 1),
+        (dict.fromkeys(never_exempt(load_rubric("film")), 5), "4", 0),
+        ({"A1": 5}, "4", 1),
         ({"A1": 3, "B1": 4}, "3.51", 1),
         ({"A1": 5, "_gate": False}, "1", 1),
         ({"A1": 5}, "nan", 2),

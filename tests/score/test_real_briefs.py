@@ -31,7 +31,11 @@ def test_the_matching_brief_scores_high_and_the_mismatching_one_low(shared, clip
 )
 def test_retakes_name_the_real_differences(shared, clip, own):
     common = {"a dissolve between shots": "hard cut", "slow pace": "fast cutting", "sound": "no sound track"}
-    found = {retake.asked: retake.found for retake in evaluated(shared, clip, "mismatch").retakes}
+    report = evaluated(shared, clip, "mismatch")
+    kinds = {retake.kind for retake in report.retakes}
+    assert kinds >= {"shots", "transition", "pace", "sound", "camera", "light"}
+    assert evaluated(shared, clip, "match").retakes == []
+    found = {each.asked: each.found for each in report.retakes + report.remarks}
     for asked, words in (common | own).items():
         assert words in found[asked]
 

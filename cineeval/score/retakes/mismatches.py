@@ -95,7 +95,7 @@ def _one_for_each_shot(screening: Screening, misses: Sequence[_Miss]) -> Iterato
     """A camera that stays put misses every move asked of it, and that is one retake."""
     alike: dict[object, list[_Miss]] = defaultdict(list)
     for check, rule in misses:
-        alike[check.span, check.is_plain, check.found].append((check, rule))
+        alike[check.span, check.is_plain].append((check, rule))
     for group in alike.values():
         check, rule = group[0]
         yield replace(check, asked=screening.words.listed(each.asked for each, _ in group)), rule

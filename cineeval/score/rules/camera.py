@@ -141,7 +141,11 @@ def _is_seen_to_move(shot: Shot) -> bool:
 
 
 def _moves_in(camera: Camera) -> set[str]:
-    return {move for part in (camera, *camera.spans) for move in (part.move, *part.moves)}
+    return {move for part in _parts(camera) for move in (part.move, *part.moves)}
+
+
+def _parts(camera: Camera) -> list[Camera | CameraSpan]:
+    return [camera, *camera.spans]
 
 
 def _mark(camera: Camera, move: str, speed: str | None, together: Sequence[str]) -> int:
@@ -155,13 +159,12 @@ def _mark(camera: Camera, move: str, speed: str | None, together: Sequence[str])
         return OPPOSITE if _REVERSE.get(move) in _moves_in(camera) else ABSENT
     if move == "handheld":
         return MET
-    parts: list[Camera | CameraSpan] = [camera, *camera.spans]
     return max(
         min(
             MET if part.move in (*together, "handheld") else NEAR,
             _SPEED_MARKS[speed].get(part.speed_class or "", MET) if speed else MET,
         )
-        for part in parts
+        for part in _parts(camera)
         if move in (part.move, *part.moves)
     )
 

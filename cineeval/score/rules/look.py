@@ -15,9 +15,9 @@ _BRIGHTNESS_BANDS = {"low": (0.0, 0.4), "high": (0.6, 1.0)}
 # Each step outside the class asked for costs a point, so the far half of the middle class is a plain miss.
 _RED_BLUE_STEP = 0.08  # of the logarithm: about 8%
 _BRIGHTNESS_STEP = 0.05
-# What is in the picture sways these figures as much as its light does. So a miss is plain only this many
-# steps inside the opposite class, and for most of the time that it was asked of.
-_PLAIN_STEPS = 1
+# What is in the picture sways these figures as much as its light does. So a miss is plain only a whole step
+# inside the opposite class, and for this share of the time that it was asked of.
+_PLAIN_SHARE = 1 / 3
 
 # A shot's mark for the value asked, and the value that it has.
 _Marker = Callable[[Shot, str], tuple[int | None, str]]
@@ -58,9 +58,9 @@ def _checks(screening: Screening, field: str, marker: _Marker) -> Iterator[Check
                 of_all.append(check)
             else:
                 yield check
-    is_mostly_plain = 2 * sum(each.weight for each in of_all if each.is_plain) > sum(
-        each.weight for each in of_all
-    )
+    plain_ms = sum(each.weight for each in of_all if each.is_plain)
+    met_ms = sum(each.weight for each in of_all if each.mark == MET)
+    is_mostly_plain = plain_ms > met_ms and plain_ms >= _PLAIN_SHARE * sum(each.weight for each in of_all)
     yield from (replace(each, scope="general", is_plain=each.is_plain and is_mostly_plain) for each in of_all)
     # Asked of some shots without saying which, as in "it turns warm at the end": the best one answers.
     for asked in screening.unplanned(field) if field in expect.partial else []:
@@ -90,7 +90,7 @@ def _is_marked(shot: Shot, value: str) -> bool:
         (low, high), figure, step = _BRIGHTNESS_BANDS[value], shot.light.brightness, _BRIGHTNESS_STEP
     else:
         return value == "shallow"  # blur is evidence; a background too dark or plain to show it reads as deep
-    return (figure - low if value in ("warm", "high") else high - figure) >= _PLAIN_STEPS * step
+    return (figure - low if value in ("warm", "high") else high - figure) >= step
 
 
 def _name(screening: Screening, field: str, value: str) -> str:
