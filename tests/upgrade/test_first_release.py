@@ -102,7 +102,7 @@ def test_a_batch_is_never_compared_with_one_scored_by_newer_rules():
 def test_a_rubric_keeps_its_hash_and_its_examples():
     first, revised = load_rubric("calibration/rubrics/v1.toml"), load_rubric("calibration/rubric.toml")
     assert first.content_hash == stored("runs/monday/run.json")["method"]["rubric_hash"]
-    assert [example.reason for example in revised.examples][-1] == "The folds stay put."
+    assert revised.examples[-1].reason.en == "The folds stay put."
 
 
 def test_a_calibration_goes_on(judge):
