@@ -15,6 +15,11 @@ from bench.accuracy.tables import TABLES, Material
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Clips of one shot each, or any clips with a manifest.json. Without it, shots are rendered.",
 )
+@click.option(
+    "--generated",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Labelled clips that real generators made, in pairs/, long/ and rated/.",
+)
 @click.option("--count", type=click.IntRange(12), default=420, show_default=True, help="Generated clips.")
 @click.option("--seed", type=click.IntRange(0), default=100, show_default=True)
 @click.option(
@@ -23,9 +28,16 @@ from bench.accuracy.tables import TABLES, Material
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A Markdown page in which to replace the tables, such as docs/accuracy.md.",
 )
-def main(names: tuple[str, ...], footage: Path | None, count: int, seed: int, page: Path | None) -> None:
+def main(
+    names: tuple[str, ...],
+    footage: Path | None,
+    generated: Path | None,
+    count: int,
+    seed: int,
+    page: Path | None,
+) -> None:
     """Run the named tables, or all of them."""
-    material = Material(footage, count, seed)
+    material = Material(footage, count, seed, generated)
     for name in names or TABLES:
         table = TABLES[name](material)
         click.echo(f"{table}\n")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from bench.accuracy import camera, defects, focus, shots, sound_faults, sync
+from bench.accuracy import camera, defects, focus, retakes, shots, sound_faults, sync
 from bench.accuracy.one_shot import Tally
 from bench.clips import PoolShot, shot_pool
 from cineeval import evaluate
@@ -17,6 +17,7 @@ class Material:
     footage: Path | None
     count: int  # generated clips for each table
     seed: int
+    generated: Path | None = None  # labelled clips that real generators made, in pairs/, long/ and rated/
 
     @cached_property
     def pool(self) -> list[PoolShot]:
@@ -31,6 +32,11 @@ class Material:
     def labelled_clips(self) -> list[Path]:
         entries = json.loads((self.labelled / "manifest.json").read_bytes()) if self.labelled else []
         return [self.labelled / entry["path"] for entry in entries if entry.get("truth")]
+
+
+def retakes_table(material: Material) -> str:
+    marks = retakes.real(material.generated / "pairs") if material.generated else {}
+    return _shares("On real generators' clips", marks, "Share")
 
 
 def shots_table(material: Material) -> str:
@@ -83,6 +89,7 @@ def sync_table(material: Material) -> str:
 
 
 TABLES = {
+    "retakes": retakes_table,
     "shots": shots_table,
     "camera": camera_table,
     "focus": focus_table,
@@ -96,11 +103,11 @@ def _total(name: str, marks: Tally, kinds: Iterable[str]) -> Tally:
     return {name: (sum(right for right, _ in counts), sum(total for _, total in counts))}
 
 
-def _shares(title: str, marks: Tally) -> str:
+def _shares(title: str, marks: Tally, measure: str = "Right") -> str:
     rows = [
         [kind, f"{right / total:.0%}", f"{right}/{total}"] for kind, (right, total) in marks.items() if total
     ]
-    return _table([title, "Right", "Count"], rows)
+    return _table([title, measure, "Count"], rows)
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
