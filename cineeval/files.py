@@ -1,15 +1,18 @@
 """Reading users' text files, and writing results so that a crash never leaves half a file."""
 
 import os
+import re
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from cineeval.errors import InputError
 
 # What Notepad, Excel and WPS save. GB18030 includes GBK.
-_ENCODINGS = ["utf_8", "utf_16", "gb18030"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp950", "cp1252"]
+# Only these parts tell encodings apart. Shown a whole file, chardet lets English rows outvote a Chinese one.
+_BEYOND_ASCII = re.compile(rb"[ -~]{0,8}+[\x80-\xff]+[ -~]{0,8}")
 
 
 def reading(path: object) -> AbstractContextManager[None]:
@@ -53,16 +56,18 @@ def read_bytes(path: Path, *, max_bytes: int) -> bytes:
 
 
 def read_text(path: Path, *, max_bytes: int) -> str:
-    """A text file in UTF-8, UTF-16 or GBK, with its line ends as newlines."""
-    from charset_normalizer import from_bytes
+    """A text file in UTF-8, UTF-16, GBK, Big5 or Windows-1252, with its line ends as newlines."""
+    import chardet
 
-    # Given no sample to guess a language from, it goes by the BOM, else by what is valid, UTF-8 first.
-    # Its guesses take "Roë" for Chinese.
     data = read_bytes(path, max_bytes=max_bytes)
-    text = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if text is None or "\0" in str(text):
-        raise InputError(f"{path}: is not text in UTF-8, UTF-16 or GBK; save it as UTF-8")
-    return str(text).replace("\r\n", "\n").replace("\r", "\n")
+    sample = b"".join([*_BEYOND_ASCII.findall(data), b"\n"])
+    found = chardet.detect(
+        sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
+    )
+    with suppress(UnicodeError):
+        if "\0" not in (text := data.decode(found["encoding"] or "utf-8")):
+            return text.replace("\r\n", "\n").replace("\r", "\n")
+    raise InputError(f"{path}: is not text in UTF-8, UTF-16, GBK, Big5 or Windows-1252; save it as UTF-8")
 
 
 def write_atomically(path: Path, content: str | bytes | Iterable[bytes]) -> None:

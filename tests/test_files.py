@@ -19,6 +19,7 @@ TEXTS = [
     "推近",
     "id,prompt\n1,小狗跑",
 ]
+DAMAGED_UTF8 = "镜头缓慢推近，".encode() + b"\xff" + "暖色调，浅景深，共三个镜头".encode()
 
 
 def read(tmp_path, content, max_bytes=2**20):
@@ -40,6 +41,21 @@ def test_short_or_late_chinese_in_gbk(tmp_path, text):
     assert read(tmp_path, text.encode("gbk")) == text
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((text, "cp1252") for text in [*TEXTS[:4], "Don’t pan left", "A café – it’s dawn…", "• 360° orbit"]),
+        ("兩個鏡頭，疊化。鏡頭緩慢拉遠", "cp950"),
+        ("一隻小狗在草地上奔跑", "cp950"),
+        ("小狗跑", "gbk"),
+    ],
+)
+@pytest.mark.parametrize("english_rows", [0, 500])
+def test_what_windows_saves_in_the_west_taiwan_and_the_mainland(tmp_path, text, encoding, english_rows):
+    text = "7,clip.mp4,A dog runs across a field at dawn\n" * english_rows + text
+    assert read(tmp_path, text.encode(encoding)) == text
+
+
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff")))
 def test_any_utf8_is_read_as_utf8(tmp_path_factory, text):
     assert read(tmp_path_factory.getbasetemp(), text.encode()) == text
@@ -49,7 +65,7 @@ def test_big_endian_and_every_line_end(tmp_path):
     assert read(tmp_path, "\ufeff一\r\n二\r三\n".encode("utf-16-be")) == "一\n二\n三\n"
 
 
-@pytest.mark.parametrize("content", [b"\0\0\0 ftypisom", "pan left".encode("utf-16-le"), b"caf\xe9 au lait"])
+@pytest.mark.parametrize("content", [b"\0\0\0 ftypisom", "pan left".encode("utf-16-le"), DAMAGED_UTF8])
 def test_what_is_not_such_text_is_refused(tmp_path, content):
     with pytest.raises(InputError, match=r"notes\.txt: is not text in UTF-8"):
         read(tmp_path, content)
