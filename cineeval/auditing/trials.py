@@ -53,7 +53,7 @@ class Trials:
     ) -> None:
         self._rubric, self._folder, self._on_progress = rubric, folder, on_progress
         # The gate would stop a spoilt clip before the judge had scored it.
-        self._settings = replace(settings, gate=False, shots=None)
+        self._settings = replace(settings, gate=False, shots=None, fps=None)
         self._clip, self._other_brief = clip, other_brief
         self.files: dict[str, Path] = {}
         whole = self._prepare(ORIGINAL, clip)
@@ -120,7 +120,7 @@ def open_trials(
     choose_weights(rubric, settings.weights, settings.category, settings.custom_weights)  # refused early
     if other_brief is not None and other_brief.text == brief.text:
         raise InputError("--other-brief: is the same as the video's own brief")
-    source = probe(video)
+    source = probe(video, settings.fps)
     if source.duration_s > MAX_DURATION_S or len(source.times_s) > MAX_FRAMES:
         raise InputError(
             f"{video}: is longer than an audit's limit of {MAX_DURATION_S // 60} minutes or "

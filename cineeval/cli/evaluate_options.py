@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from cineeval.cli.judge_options import judge_options
+from cineeval.cli.video_options import fps_option
 from cineeval.evaluation.settings import Settings
 from cineeval.judge.settings import JudgeSettings
 from cineeval.phrases import Lang
@@ -40,6 +41,9 @@ reference_option = click.option(
 shots_option = click.option(
     "--shots", type=Path, metavar="FILE", help="A shot list to use instead of detecting one."
 )
+first_frame_option = click.option(
+    "--first-frame", type=Path, metavar="IMAGE", help="The image that the video should open on."
+)
 # For the commands that choose frames and ask no judge.
 max_frames_option, frame_size_option = (
     click.option(flag, type=int, default=default, show_default=True, metavar=metavar, help=text)
@@ -62,6 +66,7 @@ _OTHERS = [
     weights_option,
     custom_weights_option,
     click.option("--no-gate", is_flag=True, help="Skip the gate, and judge every dimension regardless."),
+    fps_option,
     workers_option,
 ]
 
@@ -71,7 +76,7 @@ def evaluate_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_settings(*args: Any, judge: JudgeSettings, no_gate: bool, **options: Any) -> None:
-        names = ("lang", "category", "references", "weights", "custom_weights", "workers")
+        names = ("lang", "category", "references", "weights", "custom_weights", "fps", "workers")
         settings = Settings(judge=judge, gate=not no_gate, **{name: options.pop(name) for name in names})
         command(*args, settings=settings, **options)
 

@@ -50,7 +50,7 @@ def conclude(prepared: Prepared, answers: Answers | None = None) -> Report:
     report.decide()
     unsupported = [key for key, each in scored.items() if each.result.unsupported and each.exact is None]
     report.warnings = _warnings(prepared, answers, report, unsupported)
-    report.title, report.method, report.usage = prepared.video.name, prepared.method, answers.usage
+    report.title, report.method, report.usage = prepared.title, prepared.method, answers.usage
     report.brief, report.analysis = screening.brief, screening.analysis
     report.alignment = screening.alignment
     return report

@@ -12,16 +12,20 @@ from cineeval.evaluation.blocking import run_blocking
 from cineeval.evaluation.conclude import conclude
 from cineeval.evaluation.prepare import OnProgress, prepare
 from cineeval.evaluation.prepared import Answers, Prepared
+from cineeval.evaluation.saved import KEPT_STEM, keep_judged_report
 from cineeval.evaluation.settings import EvaluateKeywords, Settings
 from cineeval.files import writing
 from cineeval.judge.client import Judge
+from cineeval.measure.analysis import Analysis
+from cineeval.media.probing import VideoInput
+from cineeval.phrases import phrase
 from cineeval.rubric.loader import load_rubric
 from cineeval.rubric.schema import Rubric
 from cineeval.score.result import Report
 
 
 def evaluate(
-    path: str | Path,
+    path: VideoInput | Analysis,
     brief: str | Path | Brief,
     *,
     rubric: str | Path | Rubric = "film",
@@ -31,8 +35,11 @@ def evaluate(
 ) -> Report:
     """Evaluate the video at `path` against `brief`, which is text, a file or a `Brief`.
 
+    `path` is a file, a folder of numbered pictures, frames in memory, or an analysis to be scored offline.
     `settings` are the command's options: `model`, `base_url`, `api_key`, `audio_model`, `lang`, `gate`,
-    `weights`, `custom_weights`, `category`, `references`, `shots`, `workers` and the judge's limits.
+    `weights`, `custom_weights`, `category`, `references`, `first_frame`, `fps`, `shots`, `workers` and the
+    judge's limits.
+
     With no model, the video is measured and given its rule scores, offline. With `out`, the report is also
     written to that folder. Bad input raises `InputError`; a judge's failure is in the report's status.
     """
@@ -42,7 +49,7 @@ def evaluate(
 
 
 async def evaluate_async(
-    path: str | Path,
+    path: VideoInput | Analysis,
     brief: str | Path | Brief,
     *,
     rubric: str | Path | Rubric = "film",
@@ -60,7 +67,7 @@ async def evaluate_async(
 
 
 def run(
-    video: str | Path,
+    video: VideoInput | Analysis,
     brief: Brief,
     rubric: Rubric,
     settings: Settings,
@@ -73,7 +80,7 @@ def run(
 
 
 def _prepare(
-    video: str | Path,
+    video: VideoInput | Analysis,
     brief: Brief,
     rubric: Rubric,
     settings: Settings,
@@ -99,6 +106,8 @@ def finish(
     if out is not None:
         from cineeval.report.write import write_report
 
+        if keep_judged_report(Path(out), report):
+            report.warnings.append(phrase("media.saved.kept", report.lang, name=f"{KEPT_STEM}.html"))
         write_report(
             report,
             Path(out),

@@ -1,5 +1,6 @@
 """The first step, and all the CPU work: measure the video, apply the rules, and write the questions."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -8,12 +9,15 @@ from typing import Literal
 
 from cineeval.brief.model import READER_VERSION, Brief
 from cineeval.evaluation.prepared import Prepared, Task
+from cineeval.evaluation.saved import saved_analysis
 from cineeval.evaluation.settings import Settings
-from cineeval.measure.analysis import ENGINE_VERSION
+from cineeval.measure.analysis import ENGINE_VERSION, Analysis
 from cineeval.measure.pipeline import measure
 from cineeval.measure.shots.corrected import read_shot_starts
 from cineeval.measure.stills import Measured
-from cineeval.media.probing import probe
+from cineeval.media.notices import refusing_in
+from cineeval.media.pictures import read_picture
+from cineeval.media.probing import VideoInput, probe
 from cineeval.phrases import phrase
 from cineeval.questions.photos import load_photos
 from cineeval.questions.prompts import prompt_version
@@ -27,13 +31,13 @@ from cineeval.score.retakes.collect import collect_retakes
 from cineeval.score.rules import RULES_VERSION, apply_rule
 from cineeval.score.screening import Screening
 from cineeval.score.segments import split_into_segments
-from cineeval.score.weights import choose_weights
+from cineeval.score.weights import Weighting, choose_weights
 
 OnProgress = Callable[[Literal["measuring", "judging"], int, int], None]
 
 
 def prepare(
-    video: str | Path,
+    video: VideoInput | Analysis,
     brief: Brief,
     rubric: Rubric,
     settings: Settings,
@@ -43,36 +47,20 @@ def prepare(
     on_progress: OnProgress | None = None,
 ) -> Prepared:
     """`for_page` keeps the stills that report.html shows; `dry_run` writes questions even with no model."""
-    judge, lang = settings.judge, settings.lang
+    judge = settings.judge
     judged = dry_run or bool(judge.model)
     # Whatever can be refused is, before the first frame is decoded.
     weighting = choose_weights(rubric, settings.weights, settings.category, settings.custom_weights)
+    if analysis := saved_analysis(video, settings, judged=judged):
+        return _screen(analysis, _title_of(video), brief, rubric, settings, weighting, [])
+    assert not isinstance(video, Analysis)
     photos = load_photos(settings.references, judge.frame_size)
     side_px = judge.frame_size if judged else thumbnails.MAX_SIDE_PX
 
     with measure_video(video, settings, side_px if judged or for_page else None, on_progress) as measured:
-        screening = Screening(measured.analysis, brief, lang)
-        method = method_of(rubric, settings)
-        prepared = Prepared(
-            video=Path(video),
-            origin_s=measured.source.origin_s,
-            rubric=rubric,
-            weighting=weighting,
-            method=method,
-            screening=screening,
-            gate=(measure_gate if rubric.gate else failed_file_gate)(screening) if settings.gate else Gate(),
-            tasks={
-                key: plan_task(each, screening, has_photos=bool(photos), judge_hears=bool(judge.audio_model))
-                for key, each in rubric.dimensions.items()
-            },
-            warnings=measured.analysis.warnings_in(lang),
-            references=thumbnails.ReferenceImages(
-                photos, [key for key, each in rubric.dimensions.items() if each.references]
-            ),
-        )
-        if photos and not any(dimension.references for dimension in rubric.dimensions.values()):
-            prepared.warnings.append(phrase("evaluation.warning.photos_unused", lang, rubric=rubric.id))
-
+        prepared = _screen(measured.analysis, _title_of(video), brief, rubric, settings, weighting, photos)
+        screening, method = prepared.screening, prepared.method
+        first_frame = measured.first_image_jpeg(side_px)
         writer = QuestionWriter(
             measured,
             screening,
@@ -89,22 +77,72 @@ def prepare(
                 if task.settled is None and rubric.dimensions[key].judged:
                     writer.add_dimension(key, task.rule)
         frames = writer.frames | (_page_frames(prepared, measured) if for_page else set())
+        frames |= {0} if for_page and first_frame else set()
         stills = measured.stills(frames, side_px) if frames else []
-        return replace(prepared, calls=writer.finish(stills), stills=stills if for_page else [])
+        return replace(
+            prepared,
+            video=measured.source.path,
+            origin_s=measured.source.origin_s,
+            calls=writer.finish(stills),
+            stills=stills if for_page else [],
+            references=replace(prepared.references, first_frame=first_frame),
+        )
 
 
 def measure_video(
-    video: str | Path, settings: Settings, still_side_px: int | None, on_progress: OnProgress | None = None
+    video: VideoInput, settings: Settings, still_side_px: int | None, on_progress: OnProgress | None = None
 ) -> Measured:
-    return measure(
-        video,
-        workers=settings.workers,
-        shot_starts=read_shot_starts(Path(settings.shots), probe(video).times_s.tolist())
-        if settings.shots
-        else None,
-        still_side_px=still_side_px,
-        on_progress=partial(on_progress, "measuring") if on_progress else None,
+    shots, image = settings.shots, settings.first_frame
+    with refusing_in(settings.lang):
+        image = read_picture(Path(image)) if isinstance(image, str | os.PathLike) else image
+        source = probe(video, settings.fps)
+        return measure(
+            source,
+            workers=settings.workers,
+            shot_starts=read_shot_starts(Path(shots), source.times_s.tolist()) if shots else None,
+            first_image=image,
+            still_side_px=still_side_px,
+            on_progress=partial(on_progress, "measuring") if on_progress else None,
+        )
+
+
+def _screen(
+    analysis: Analysis,
+    title: str,
+    brief: Brief,
+    rubric: Rubric,
+    settings: Settings,
+    weighting: Weighting,
+    photos: list[bytes],
+) -> Prepared:
+    """All that follows from the measurements, with no frame at hand."""
+    lang, hears = settings.lang, bool(settings.judge.audio_model)
+    screening, warnings = Screening(analysis, brief, lang), analysis.warnings_in(lang)
+    with_photos = [key for key, each in rubric.dimensions.items() if each.references]
+    if photos and not with_photos:
+        warnings.append(phrase("evaluation.warning.photos_unused", lang, rubric=rubric.id))
+    if (engine := analysis.engine_version) != ENGINE_VERSION:
+        warnings.append(phrase("media.saved.other_engine", lang, saved=engine, current=ENGINE_VERSION))
+    return Prepared(
+        title=title,
+        rubric=rubric,
+        weighting=weighting,
+        method=method_of(rubric, settings).model_copy(update={"engine_version": engine}),
+        screening=screening,
+        gate=(measure_gate if rubric.gate else failed_file_gate)(screening) if settings.gate else Gate(),
+        tasks={
+            key: plan_task(each, screening, has_photos=bool(photos), judge_hears=hears)
+            for key, each in rubric.dimensions.items()
+        },
+        warnings=warnings,
+        references=thumbnails.ReferenceImages(photos, with_photos),
     )
+
+
+def _title_of(video: object) -> str:
+    if isinstance(video, str | os.PathLike):
+        return Path(video).name or Path(video).resolve().name
+    return "analysis" if isinstance(video, Analysis) else "frames"
 
 
 def method_of(rubric: Rubric, settings: Settings) -> Method:

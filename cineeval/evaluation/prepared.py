@@ -29,8 +29,9 @@ class Task:
 
 @dataclass(frozen=True, kw_only=True)
 class Prepared:
-    video: Path
-    origin_s: float  # the first frame's timestamp, which a player counts from
+    title: str
+    video: Path | None = None  # None for frames in memory, and for a saved analysis
+    origin_s: float = 0.0  # the first frame's timestamp, which a player counts from
     rubric: Rubric
     weighting: Weighting
     method: Method

@@ -4,11 +4,14 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import TYPE_CHECKING, Any, Self, get_args
 
 from cineeval.errors import InputError
 from cineeval.judge.settings import JudgeKeywords, JudgeSettings
 from cineeval.phrases import Lang
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 
 class SharedKeywords(JudgeKeywords, total=False):
@@ -21,10 +24,12 @@ class SharedKeywords(JudgeKeywords, total=False):
     category: str | None
     references: Sequence[str | Path] | str | Path
     workers: int | None
+    fps: float | None
 
 
 class EvaluateKeywords(SharedKeywords, total=False):
     shots: str | Path | None
+    first_frame: "str | Path | Image | None"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +42,8 @@ class Settings:
     category: str | None = None
     references: Sequence[str | Path] = ()  # photos of the product
     shots: str | Path | None = None  # a corrected shot list
+    first_frame: "str | Path | Image | None" = None  # the image that the video was made from
+    fps: float | None = None  # of a folder of pictures, or of frames in memory
     workers: int | None = None
 
     def __post_init__(self) -> None:

@@ -212,6 +212,15 @@ class Quality:
 
 
 @dataclass(frozen=True)
+class FirstFrame:
+    """The video's opening, against the image that it was made from."""
+
+    matches: bool
+    similarity: float  # 0 to 1: of their detail, once lined up
+    color_shift: float | None  # mean distance in Lab; None for another picture
+
+
+@dataclass(frozen=True)
 class Curves:
     """Values in equal steps over the whole video, for drawing."""
 
@@ -239,6 +248,7 @@ class Analysis:
     curves: Curves
     quality: Quality | None = None  # None only in an analysis saved by engine 1
     d4_shot_count: ShotCount | None = None
+    first_frame: FirstFrame | None = None
     warnings: list[str] = field(default_factory=list)  # in English
     notices: list[Notice] = field(default_factory=list)  # the same, as kinds and figures
 

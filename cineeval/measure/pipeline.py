@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import get_args
+from dataclasses import replace
+from typing import TYPE_CHECKING, get_args
 
 from cineeval.errors import InputError
 from cineeval.measure.analysis import Analysis, Detector
@@ -13,6 +14,9 @@ from cineeval.measure.stills import Measured
 from cineeval.media.probing import VideoInput, probe
 from cineeval.media.source import Source
 from cineeval.workers.lanes import Lanes, usable_cores
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 
 def analyze(
@@ -47,10 +51,14 @@ def measure(
     detector: Detector = "default",
     expect_shots: int | None = None,
     shot_starts: Sequence[int] | None = None,
+    first_image: "Image | None" = None,
     still_side_px: int | None = None,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> Measured:
-    """Like `analyze`, keeping stills of `still_side_px` on the way. `shot_starts` replaces the detector."""
+    """Like `analyze`, keeping stills of `still_side_px` on the way.
+
+    `shot_starts` replaces the detector, and `first_image` is what the video should open on.
+    """
     if detector not in get_args(Detector):
         raise InputError(f"unknown detector {detector!r}: use one of {', '.join(get_args(Detector))}")
     for name, count in (("workers", workers), ("expect_shots", expect_shots)):
@@ -77,4 +85,12 @@ def measure(
             )
         starts = None if shot_starts is None else list(shot_starts)
         analysis = interpret(source, scanned, sound.result(), detector, starts, expect_shots)
-    return Measured(analysis, source, scanned.timeline, spool, still_side_px, decoder_threads(source, cores))
+    threads = decoder_threads(source, cores)
+    measured = Measured(analysis, source, scanned.timeline, spool, still_side_px, threads, first_image)
+    if first_image is None:
+        return measured
+    from cineeval.measure.first_frame import compare_first_frame  # it needs OpenCV
+
+    return replace(
+        measured, analysis=replace(analysis, first_frame=compare_first_frame(measured, first_image))
+    )

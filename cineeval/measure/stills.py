@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from types import TracebackType
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,9 @@ from cineeval.media.orientation import WHOLE_FRAME, Region
 from cineeval.media.source import Source
 from cineeval.media.stills import Crop, Still, StillFormat, read_crops
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
 
 @dataclass(frozen=True)
 class Measured:
@@ -24,6 +27,7 @@ class Measured:
     spool: StillSpool
     spool_side_px: int | None
     threads: int
+    first_image: "Image | None" = None  # what the video was made from
 
     def __enter__(self) -> Self:
         return self
@@ -67,6 +71,11 @@ class Measured:
             for crop in wanted
             if crop in jpegs
         }
+
+    def first_image_jpeg(self, side_px: int) -> bytes | None:
+        from cineeval.media.pictures import jpeg_of
+
+        return None if self.first_image is None else jpeg_of(self.first_image, side_px)
 
     def _from_the_pass(self, frame: int, region: Region, side_px: int) -> bytes | None:
         if frame in self.spool.held:

@@ -1,5 +1,7 @@
 """What is said about a video's file, kept as a kind and its figures so that it can be put in any language."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -41,3 +43,12 @@ class MediaError(InputError):
 
     def __str__(self) -> str:
         return f"{self.subject}: {self.cause}"
+
+
+@contextmanager
+def refusing_in(lang: Lang) -> Iterator[None]:
+    """Within it, a MediaError is worded in that language."""
+    try:
+        yield
+    except MediaError as error:
+        raise MediaError(error.subject, error.kind, error.values, lang) from error.__cause__

@@ -1,5 +1,6 @@
 """Still pictures, read through Pillow."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,8 @@ from PIL import Image, ImageOps
 
 from cineeval.media.notices import MediaError
 from cineeval.media.source import MAX_PIXELS
-from cineeval.media.viewed import on_backdrop
+from cineeval.media.stills import JPEG_QUALITY
+from cineeval.media.viewed import BACKDROP, on_backdrop
 
 # What its readers raise for a damaged file.
 PILLOW_ERRORS = (OSError, SyntaxError, ValueError, EOFError, RuntimeError)
@@ -30,19 +32,28 @@ def open_picture(path: Path) -> Image.Image:
     return picture
 
 
-def read_picture(path: Path) -> NDArray[np.uint8]:
-    """Upright, opaque RGB, with shape (height, width, 3)."""
+def read_picture(path: Path) -> Image.Image:
+    """The picture, decoded and upright."""
     with open_picture(path) as picture, _refusing(path):
-        ImageOps.exif_transpose(picture, in_place=True)
-        return rgb_of(picture)
+        ImageOps.exif_transpose(picture, in_place=True)  # loads it too
+        return picture
 
 
-def rgb_of(picture: Image.Image) -> NDArray[np.uint8]:
+def rgb_of(picture: Image.Image, backdrop: tuple[int, int, int] = BACKDROP) -> NDArray[np.uint8]:
+    """Opaque RGB, with shape (height, width, 3)."""
     if picture.mode.startswith("I"):  # 16-bit grey, which convert() would clip to white
         picture = picture.convert("I").point(lambda level: level / 256)
     if picture.has_transparency_data:
-        return on_backdrop(np.asarray(picture.convert("RGBA")))
+        return on_backdrop(np.asarray(picture.convert("RGBA")), backdrop)
     return np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))
+
+
+def jpeg_of(picture: Image.Image, side_px: int) -> bytes:
+    """No larger than `side_px` either way, and without the picture's metadata."""
+    opaque, saved = Image.fromarray(rgb_of(picture)), io.BytesIO()
+    opaque.thumbnail((side_px, side_px), Image.Resampling.LANCZOS)
+    opaque.save(saved, "JPEG", quality=JPEG_QUALITY)
+    return saved.getvalue()
 
 
 @contextmanager

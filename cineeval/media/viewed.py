@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cineeval.media.planes import rgbx_of
 
 # Mid-grey, on which neither a white nor a black subject vanishes.
-BACKDROP_LEVEL = 128
+BACKDROP = (128, 128, 128)
 _OPAQUE = 0xFF000000  # and above, for a pixel of RGBA read as one little-endian number
 
 
@@ -26,12 +26,12 @@ def as_viewed(frame: VideoFrame) -> VideoFrame:
     return seen
 
 
-def on_backdrop(rgba: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def on_backdrop(rgba: NDArray[np.uint8], backdrop: tuple[int, int, int] = BACKDROP) -> NDArray[np.uint8]:
     """RGB from RGBA. What lies under a clear pixel is anything at all, and would invent cuts and moves."""
     from PIL import Image
 
     picture = Image.fromarray(rgba)
-    flat = Image.new("RGB", picture.size, (BACKDROP_LEVEL,) * 3)
+    flat = Image.new("RGB", picture.size, backdrop)
     flat.paste(picture, mask=picture)
     return np.asarray(flat)
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from cineeval.cli.output import echo, json_option, print_json, print_warnings
+from cineeval.cli.video_options import fps_option
 from cineeval.phrases import clock
 
 if TYPE_CHECKING:
@@ -30,9 +31,15 @@ if TYPE_CHECKING:
     default="default",
     help="How shots are found: ours, the method's histogram formula, or PySceneDetect's adaptive detector.",
 )
+@fps_option
 @json_option
 def command(
-    video: Path, workers: int | None, expect_shots: int | None, detector: "Detector", as_json: bool
+    video: Path,
+    fps: float | None,
+    workers: int | None,
+    expect_shots: int | None,
+    detector: "Detector",
+    as_json: bool,
 ) -> None:
     """Measure shots, camera, light, colour, focus, defects and sound.
 
@@ -44,7 +51,7 @@ def command(
 
     with _progress() as show:
         analysis = analyze(
-            video, workers=workers, detector=detector, expect_shots=expect_shots, on_progress=show
+            video, fps=fps, workers=workers, detector=detector, expect_shots=expect_shots, on_progress=show
         )
     print_warnings(analysis.warnings)
     if as_json:

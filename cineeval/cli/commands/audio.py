@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from cineeval.cli.output import json_option, print_json, print_warnings
+from cineeval.cli.video_options import fps_option
 from cineeval.files import write_atomically
 from cineeval.phrases import clock
 
@@ -14,8 +15,9 @@ FORMAT = 1
 @click.command("audio")
 @click.argument("video", type=click.Path(path_type=Path))
 @click.option("--out", required=True, type=click.Path(path_type=Path), help="Folder for audio.wav.")
+@fps_option
 @json_option
-def command(video: Path, out: Path, as_json: bool) -> None:
+def command(video: Path, out: Path, fps: float | None, as_json: bool) -> None:
     """Save the sound as 16 kHz mono WAV, and measure its loudness and silence.
 
     The WAV starts at the first frame and lasts as long as the picture.
@@ -29,7 +31,7 @@ def command(video: Path, out: Path, as_json: bool) -> None:
     from cineeval.media.audio import wav_bytes
     from cineeval.media.probing import probe
 
-    source = probe(video)
+    source = probe(video, fps)
     soundtrack = listen(source)
     warnings = [notice.text("en") for notice in source.notices]
     result: dict[str, Any] = {"format": FORMAT, "has_audio": source.has_audio, "warnings": warnings}

@@ -9,6 +9,7 @@ from cineeval.cli.evaluate_options import (
     brief_options,
     dry_run_option,
     evaluate_options,
+    first_frame_option,
     shots_option,
 )
 from cineeval.cli.output import EXIT_INCOMPLETE, echo, json_option, print_json, print_warnings
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 @click.option("--check", is_flag=True, help="Exit 1 if the video fails the gate or the pass rule.")
 @fail_under_option
 @dry_run_option
+@first_frame_option
 @shots_option
 @evaluate_options
 @json_option
@@ -34,6 +36,7 @@ def command(
     brief: "Brief",
     rubric: str,
     settings: Settings,
+    first_frame: Path | None,
     shots: Path | None,
     out: Path | None,
     check: bool,
@@ -43,7 +46,8 @@ def command(
 ) -> None:
     """Score a video against its brief, and list what to regenerate.
 
-    With no --model it measures the video and gives the rule scores, offline.
+    With no --model it measures the video and gives the rule scores, offline. VIDEO is a file, a folder of
+    numbered pictures, or the JSON that `analyze` or `evaluate` saved.
 
     \b
     Examples:
@@ -57,7 +61,7 @@ def command(
     from cineeval.report.terminal import print_report
     from cineeval.rubric.loader import load_rubric
 
-    chosen, settings = load_rubric(rubric), replace(settings, shots=shots)
+    chosen, settings = load_rubric(rubric), replace(settings, shots=shots, first_frame=first_frame)
     if dry_run:
         with progress_display(settings.lang) as show:
             estimate, warnings = estimate_cost(video, brief, chosen, settings, show)

@@ -6,6 +6,7 @@ import click
 
 from cineeval.cli.evaluate_options import frame_size_option, max_frames_option
 from cineeval.cli.output import echo, json_option, print_json, print_warnings
+from cineeval.cli.video_options import fps_option
 from cineeval.errors import InputError
 from cineeval.evaluation.settings import Settings
 from cineeval.files import write_atomically
@@ -23,9 +24,16 @@ _OWN_MANIFEST = re.compile(rb'\{\s*"format": \d+,\s*"frames":')
 @click.option("--shots", type=Path, metavar="ANALYSIS.json", help="Also save these shots' key frames.")
 @max_frames_option
 @frame_size_option
+@fps_option
 @json_option
 def command(
-    video: Path, out: Path, shots: Path | None, max_frames: int, frame_size: int, as_json: bool
+    video: Path,
+    out: Path,
+    shots: Path | None,
+    max_frames: int,
+    frame_size: int,
+    fps: float | None,
+    as_json: bool,
 ) -> None:
     """Save stills as a judge is shown them: one a second, up to 30.
 
@@ -40,7 +48,9 @@ def command(
     from cineeval.score.segments import whole
 
     _refuse_to_replace_another(out / "manifest.json")
-    settings = Settings(judge=JudgeSettings(max_frames=max_frames, frame_size=frame_size), shots=shots)
+    settings = Settings(
+        judge=JudgeSettings(max_frames=max_frames, frame_size=frame_size), shots=shots, fps=fps
+    )
     with measure_video(video, settings, frame_size) as measured:
         analysis, picker = measured.analysis, FramePicker(measured, max_frames)
         span = whole(analysis)

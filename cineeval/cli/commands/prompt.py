@@ -7,6 +7,7 @@ import click
 from cineeval.cli.evaluate_options import (
     brief_options,
     category_option,
+    first_frame_option,
     frame_size_option,
     lang_option,
     max_frames_option,
@@ -15,6 +16,7 @@ from cineeval.cli.evaluate_options import (
     shots_option,
 )
 from cineeval.cli.output import json_option, print_json, print_warnings
+from cineeval.cli.video_options import fps_option
 from cineeval.evaluation.settings import Settings
 from cineeval.files import write_atomically
 
@@ -36,7 +38,9 @@ FORMAT = 1
 @lang_option
 @category_option
 @reference_option
+@first_frame_option
 @shots_option
+@fps_option
 @max_frames_option
 @frame_size_option
 @json_option

@@ -9,6 +9,7 @@ from cineeval.score.retakes.defects import add_defects
 from cineeval.score.retakes.judged import add_judged
 from cineeval.score.retakes.listing import RetakeList
 from cineeval.score.retakes.mismatches import add_mismatches
+from cineeval.score.retakes.opening import add_opening
 from cineeval.score.screening import FAILED_GENERATION, Screening
 
 # What is measured of the picture means nothing where the picture is missing.
@@ -35,6 +36,7 @@ def collect_retakes(
     ]
     found = RetakeList()
     add_mismatches(found, screening, dimension_of, judged)
+    add_opening(found, screening)
     add_defects(found, screening, dismissals, dimension_of.get("stability"))
     failed = [(each.start_time, each.end_time) for each in found.retakes if each.defect in FAILED_GENERATION]
     found.retakes = [each for each in found.retakes if not _is_consequence(each, failed)]
