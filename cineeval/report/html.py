@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import quote
 
+from cineeval.report.headline import headline_of
 from cineeval.report.page import render_page
 from cineeval.report.thumbnails import ReferenceImages, Thumbnails, data_url, shrunk, strip_times
 from cineeval.report.timeline import lay_out_timeline
@@ -73,6 +74,7 @@ def render_html(
         title=say.title(),
         report=report,
         say=say,
+        headline=headline_of(say),
         analysis=report.analysis,
         timeline=lay_out_timeline(report, report.analysis) if report.analysis else None,
         thumbnails=thumbnails or Thumbnails(report, ()),
@@ -82,7 +84,5 @@ def render_html(
         data_url=data_url,
         shrunk=shrunk,
         playback=playback or Playback(),
-        videos=playback.links if playback else [],
-        origin_s=playback.origin_s if playback else 0,
         in_batch=in_batch,
     )

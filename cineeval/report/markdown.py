@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from cineeval.phrases import clock
+from cineeval.report.headline import headline_of
 from cineeval.report.wording import DimensionGroup, ReportWording, one_line, score_text, span_text
-from cineeval.score.result import DimensionResult, Report
+from cineeval.score.result import DimensionResult, Report, Retake
 
 # What starts markup or a bare link. An underscore inside a word, as in most file names, starts nothing.
 _MARKUP = re.compile(r"[\\`*\[\]|#~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
@@ -14,7 +15,7 @@ _MARKUP = re.compile(r"[\\`*\[\]|#~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\
 
 def render_markdown(report: Report) -> str:
     say = ReportWording(report)
-    parts = (_verdict, _gate, _retakes, _dimensions, _layers, _shots)
+    parts = (_verdict, _retakes, _gate, _dimensions, _layers, _shots)
     blocks = [block for part in parts for block in part(say)]
     return "\n\n".join([*blocks, "---", _text(" · ".join(say.run_facts()))]) + "\n"
 
@@ -29,13 +30,16 @@ def _table(say: ReportWording, columns: list[str], rows: Iterable[list[str]]) ->
 
 
 def _verdict(say: ReportWording) -> Iterator[str]:
-    report, headline = say.report, say.headline()
+    report, headline = say.report, headline_of(say)
     yield f"# {_text(say.title())}"
     if facts := say.video_facts():
         yield " · ".join(facts)
-    score = "" if headline.score is None else f" · {headline.score_name} **{score_text(headline.score)}** / 5"
-    yield f"**{_text(headline.verdict)}**{score}"
-    yield "\n".join(f"- {_text(line)}" for line in headline.explanation)
+    yield " · ".join(filter(None, [f"**{headline.decision}**", headline.standing]))
+    lines = [*headline.reasons]
+    if headline.unchecked:
+        lines.append(say.labelled(say("heading.unchecked"), say("join.items").join(headline.unchecked)))
+    lines += [say.labelled(figure.name, figure.value) + _aside(figure.note) for figure in headline.figures]
+    yield "\n".join(f"- {_text(line)}" for line in lines)
     for warning in report.warnings:
         yield f"> {_text(say.labelled(say('heading.warning'), warning))}"
 
@@ -49,18 +53,28 @@ def _gate(say: ReportWording) -> Iterator[str]:
         yield _table(say, ["item", "result", "note"], rows)
 
 
+def _aside(note: str) -> str:
+    return f" ({note})" if note else ""
+
+
 def _retakes(say: ReportWording) -> Iterator[str]:
     report = say.report
     if report.retakes:
         yield f"## {say('heading.retakes')}"
-        rows = (
-            [say.place(retake), span_text(retake.start_time, retake.end_time), retake.asked, retake.found]
-            for retake in report.retakes
-        )
-        yield _table(say, ["where", "time", "asked", "found"], rows)
-    elif report.analysis:
-        yield f"## {say('heading.retakes')}"
-        yield say.no_retakes()
+        yield _retake_table(say, report.retakes)
+    if report.remarks:
+        summary = f"{say('heading.remarks')}: {len(report.remarks)} ({say('retake.slight')})"
+        yield f"<details><summary>{summary}</summary>"
+        yield _retake_table(say, report.remarks)
+        yield "</details>"
+
+
+def _retake_table(say: ReportWording, retakes: list[Retake]) -> str:
+    rows = (
+        [say.kind(each), say.place(each), span_text(each.start_time, each.end_time), each.asked, each.found]
+        for each in retakes
+    )
+    return _table(say, ["kind", "where", "time", "asked", "found"], rows)
 
 
 def _dimensions(say: ReportWording) -> Iterator[str]:
@@ -79,12 +93,13 @@ def _dimensions(say: ReportWording) -> Iterator[str]:
 
 
 def _mean(group: DimensionGroup) -> str:
-    return f"{score_text(group.score)} ({group.caveat})" if group.caveat else score_text(group.score)
+    return score_text(group.score) + _aside(group.caveat)
 
 
 def _dimension_row(say: ReportWording, key: str, result: DimensionResult) -> list[str]:
     evidence = [f"({clock(item.time)} {item.note})" for item in result.evidence]
-    reason = " ".join([*say.reasons(result), *evidence, *say.caveats(result)])
+    faults = [f"({span_text(each.start_time, each.end_time)} {say.fault(each)})" for each in result.faults]
+    reason = " ".join([*say.reasons(result), *faults, *evidence, *say.caveats(result)])
     parts = [score_text(result.rule_score), score_text(result.llm_score)]
     return [say.dimension(key), say.result(result), *parts, reason]
 
@@ -117,5 +132,8 @@ def _shots(say: ReportWording) -> Iterator[str]:
     yield _table(say, ["shot", "time", "transition", "camera", "look"], rows)
     if analysis.defects:
         yield f"## {say('heading.defects')}"
-        found = ([span_text(item.start_time, item.end_time), say.defect(item)] for item in analysis.defects)
-        yield _table(say, ["time", "found"], found)
+        found = (
+            [span_text(item.start_time, item.end_time), say.defect(item), item.sentence(say.report.lang)]
+            for item in analysis.defects
+        )
+        yield _table(say, ["time", "kind", "found"], found)

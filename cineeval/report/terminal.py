@@ -6,11 +6,12 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from cineeval.phrases import clock
 from cineeval.report.console import COLOURS, new_console, new_table, plain
+from cineeval.report.headline import headline_of
 from cineeval.report.wording import (
     DimensionGroup,
     ReportWording,
-    check_tone,
     score_text,
     score_tone,
     span_text,
@@ -27,7 +28,7 @@ def print_report(report: Report) -> None:
     """Print the summary on stdout. The report's warnings are for the caller to print, on stderr."""
     say = ReportWording(report)
     console = new_console()
-    for part in (_dimensions, _layers, _retakes, _verdict):  # the verdict last, where the eye rests
+    for part in (_dimensions, _layers, _retakes, _remarks, _verdict):  # the verdict where the eye rests
         if blocks := list(part(say)):
             console.print(*blocks, "", sep="\n")
 
@@ -44,36 +45,40 @@ def _score(score: float | None, style: str = "") -> Text:
 
 
 def _verdict(say: ReportWording) -> Iterator[RenderableType]:
-    report, headline = say.report, say.headline()
+    report, headline = say.report, headline_of(say)
     yield Text.assemble(plain(say.title(), "bold"), "  ", plain(" · ".join(say.video_facts()), "dim"))
-    score = "" if headline.score is None else f" · {headline.score_name} {score_text(headline.score)} / 5"
-    yield plain(headline.verdict + score, f"bold {COLOURS[headline.tone]}")
-    yield from map(plain, headline.explanation)
+    standing = f" · {headline.standing}" if headline.standing else ""
+    yield Text.assemble(plain(headline.decision, f"bold {COLOURS[headline.tone]}"), standing)
+    yield from map(plain, headline.reasons)
+    if headline.unchecked:
+        yield plain(say.labelled(say("heading.unchecked"), say("join.items").join(headline.unchecked)))
+    figures = [f"{figure.name} {figure.value}" for figure in headline.figures]
     if say.has_gate():
-        gate = plain(say.check(report.gate.passed), COLOURS[check_tone(report.gate.passed)])
-        yield Text.assemble(say.labelled(say("heading.gate"), ""), gate)
-    for item in say.gate_items():
-        if item.passed is False and item.note:
-            yield Text.assemble("  ", plain(say.labelled(say.name(item.item), item.note)))
+        figures.append(say.labelled(say("heading.gate"), say.check(report.gate.passed)))
+    yield plain(" · ".join(figures))
     yield plain(" · ".join(say.run_facts()), "dim")
 
 
 def _retakes(say: ReportWording) -> Iterator[RenderableType]:
     retakes = say.report.retakes
     if not retakes:
-        if say.report.analysis:
-            yield plain(say.no_retakes())
         return
     yield plain(say("heading.retakes"), "bold")
-    table = _table(say, "where", "time", "asked", "found")
+    table = _table(say, "kind", "where", "time", "asked", "found")
     for retake in retakes[:MAX_RETAKES]:
-        time = span_text(retake.start_time, retake.end_time)
-        table.add_row(
-            plain(say.place(retake)), plain(time), _shortened(retake.asked), _shortened(retake.found)
-        )
+        cells = (say.kind(retake), say.place(retake), span_text(retake.start_time, retake.end_time))
+        table.add_row(*map(plain, cells), _shortened(retake.asked), _shortened(retake.found))
     yield table
     if len(retakes) > MAX_RETAKES:
         yield plain(say("retake.more_elsewhere", count=len(retakes) - MAX_RETAKES), "dim")
+
+
+def _remarks(say: ReportWording) -> Iterator[RenderableType]:
+    """Only what and when: they are not to compete with the retakes."""
+    if remarks := say.report.remarks:
+        listed = say("join.list").join(f"{say.kind(each)} {clock(each.start_time)}" for each in remarks)
+        label = f"{say('heading.remarks')} ({len(remarks)}, {say('retake.slight')})"
+        yield _shortened(say.labelled(label, listed), "dim")
 
 
 def _shortened(reason: str, style: str = "") -> Text:

@@ -12,7 +12,7 @@ from PIL import Image
 from cineeval.measure.analysis import Analysis, Shot, Video
 from cineeval.measure.stills import Measured
 from cineeval.media.stills import Still
-from cineeval.score.result import Report, Retake
+from cineeval.score.result import DimensionResult, Evidence, Fault, Report, Retake
 
 # Together these keep a page's pictures to about a megabyte, however long the film.
 MAX_STILLS = 300
@@ -25,6 +25,8 @@ SMALL_BYTES_PER_SQUARE_PX = 0.1
 STRIP_STILLS = 7
 # Times that were rounded to the millisecond still name their frame.
 _ROUNDING_S = 0.001
+# A still stands for a time that a judge cites only if it is this close to it.
+_CITED_REACH_S = 0.1
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,24 @@ class Thumbnails:
         after = bisect_left(self._times, time_s)
         beside = [each for each in self.all[max(after - 1, 0) : after + 1] if start_s <= each.time_s <= end_s]
         return min(beside, key=lambda each: abs(each.time_s - time_s), default=None)
+
+    def of_fault(self, fault: Fault) -> Thumbnail | None:
+        middle_s = (fault.start_time + fault.end_time) / 2
+        return self.near(middle_s, fault.start_time - _CITED_REACH_S, fault.end_time + _CITED_REACH_S)
+
+    def of_evidence(self, evidence: Evidence) -> Thumbnail | None:
+        return self.near(evidence.time, evidence.time - _CITED_REACH_S, evidence.time + _CITED_REACH_S)
+
+    def cited(self, results: Sequence[DimensionResult], most: int) -> list[tuple[Thumbnail, str]]:
+        """The stills that these results cite, with what was seen in each; then others, evenly spread."""
+        seen = [(self.of_fault(fault), fault.found) for result in results for fault in result.faults]
+        seen += [(self.of_evidence(item), item.note) for result in results for item in result.evidence]
+        seen += [(each, "") for each in self.all[:: ceil(len(self.all) / most) or 1]]
+        notes: dict[Thumbnail, str] = {}
+        for thumbnail, note in seen:
+            if thumbnail and len(notes) < most:
+                notes.setdefault(thumbnail, note)
+        return list(notes.items())
 
     def cover(self) -> Thumbnail | None:
         """One still to stand for the report: that of the worst retake, else the middle one."""

@@ -5,7 +5,7 @@ from math import log10
 from typing import Literal
 
 from cineeval.brief.model import PlannedShot
-from cineeval.measure.analysis import Analysis
+from cineeval.measure.analysis import Analysis, CameraSpan, Shot
 from cineeval.score.plan.alignment import Span, planned_spans
 from cineeval.score.result import PlanMatch, Report
 
@@ -16,6 +16,8 @@ MIN_TICKS = 10
 # A plan much longer than the video would squeeze the video into a corner, so it is not drawn to scale.
 MAX_PLAN_OVERRUN = 2
 QUIETEST_DB = -60
+LEAST_FULL_MOTION = 0.005  # in diagonals per 1/24 s: a slow move
+LEAST_FULL_DRIFT = 2  # twice what is plain to see
 
 
 @dataclass(frozen=True)
@@ -36,14 +38,22 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Area:
+    """A curve as an SVG outline, 100 high."""
+
+    width: int
+    points: str
+
+
+@dataclass(frozen=True)
 class TimelineLayout:
     length_s: float
     ticks: list[float]
     planned: list[PlannedBlock]
     links: list[Link]
     retaken: set[int]  # numbers of the detected shots on the retake list
-    brightness: str  # SVG outlines in a unit square
-    loudness: str
+    camera: list[CameraSpan]
+    curves: dict[str, Area]  # those that the video has
 
     def percent(self, time_s: float) -> float:
         return round(100 * time_s / self.length_s, 3)
@@ -73,9 +83,14 @@ def lay_out_timeline(report: Report, analysis: Analysis) -> TimelineLayout:
         planned=planned,
         links=links,
         retaken={retake.shot for retake in report.retakes if retake.shot},
-        brightness=_area(analysis.curves.brightness),
-        loudness=_area([_loudness_share(rms) for rms in analysis.curves.loudness]),
+        camera=[span for shot in analysis.shots for span in shot.camera.spans or [_whole_shot(shot)]],
+        curves=_curves(analysis),
     )
+
+
+def _whole_shot(shot: Shot) -> CameraSpan:
+    camera = shot.camera
+    return CameraSpan(shot.start_time, shot.end_time, camera.move, camera.moves, camera.speed_class)
 
 
 def _detected_span(match: PlanMatch, analysis: Analysis) -> Span | None:
@@ -119,9 +134,28 @@ def _loudness_share(rms: float) -> float:
     return max(0.0, 1 - 20 * log10(rms) / QUIETEST_DB) if rms > 0 else 0.0
 
 
-def _area(shares: list[float]) -> str:
-    if not shares:
-        return ""
-    middles = [((index + 0.5) / len(shares), min(share, 1.0)) for index, share in enumerate(shares)]
-    points = [(0, 0), (0, middles[0][1]), *middles, (1, middles[-1][1]), (1, 0)]
-    return " ".join(f"{x:.4f},{1 - share:.2f}" for x, share in points)
+def _curves(analysis: Analysis) -> dict[str, Area]:
+    curves = analysis.curves
+    audible = analysis.audio and not analysis.audio.silent
+    shares = {
+        "brightness": curves.brightness,
+        "coherence": curves.coherence,
+        "motion": _scaled(curves.motion, LEAST_FULL_MOTION),
+        "drift": _scaled(curves.drift, LEAST_FULL_DRIFT),
+        "loudness": [_loudness_share(rms) for rms in curves.loudness] if audible else [],
+    }
+    return {name: _area(each) for name, each in shares.items() if each}
+
+
+def _scaled(values: list[float], least_full: float) -> list[float]:
+    """The peak fills the track, unless it is so low that noise would then look like an event."""
+    full = max([least_full, *values])
+    return [value / full for value in values]
+
+
+def _area(shares: list[float]) -> Area:
+    """In whole numbers, which are the quickest to write."""
+    heights = [100 - int(100 * share) if share < 1 else 0 for share in shares]
+    middles = " ".join([f"{2 * index + 1},{height}" for index, height in enumerate(heights)])
+    end = 2 * len(shares)
+    return Area(end, f"0,100 0,{heights[0]} {middles} {end},{heights[-1]} {end},100")

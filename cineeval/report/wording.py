@@ -7,10 +7,10 @@ from statistics import fmean
 from typing import Literal
 
 from cineeval.brief.model import PlannedShot
-from cineeval.defect_types import DEFECT_TYPES
-from cineeval.measure.analysis import Camera, Defect, Shot
+from cineeval.defect_types import DEFECT_TYPES, DefectType
+from cineeval.measure.analysis import Camera, CameraSpan, Defect, Shot
 from cineeval.phrases import Lang, clock, phrase
-from cineeval.score.result import DimensionResult, GateItem, Outline, Report, Retake
+from cineeval.score.result import DimensionResult, Fault, GateItem, Outline, Report, Retake, RetakeKind
 from cineeval.score.scale import ACCEPTABLE_SCORE, GATE_ITEMS, GOOD_SCORE
 from cineeval.score.verdict import show
 
@@ -46,18 +46,15 @@ def dimension_label(key: str, name: str) -> str:
     return f"{key} {name}" if name != key and any(char.isdigit() for char in key) else name
 
 
+def fault_name(key: RetakeKind | DefectType, lang: Lang) -> str:
+    """Of a kind of retake, or a type of defect."""
+    traits = next((each for name, each in DEFECT_TYPES.items() if name == key), None)
+    return traits.name[lang] if traits else phrase(f"report.kind.{key}", lang)
+
+
 def span_text(start_s: float, end_s: float) -> str:
     start, end = clock(start_s), clock(end_s)
     return start if start == end else f"{start}–{end}"
-
-
-@dataclass(frozen=True)
-class Headline:
-    verdict: str
-    tone: Tone
-    score_name: str
-    score: float | None
-    explanation: list[str]
 
 
 @dataclass(frozen=True)
@@ -103,51 +100,17 @@ class ReportWording(Phrasebook):
     def title(self) -> str:
         return self.report.title or self("heading.report")
 
-    def headline(self) -> Headline:
-        report = self.report
-        verdict = self(f"verdict.{report.status}")
-        if report.status == "complete":
-            tone = score_tone(report.overall_score)
-            if report.passed is not None:
-                verdict = self("verdict.passed" if report.passed else "verdict.failed")
-                tone = check_tone(report.passed)
-            if report.verdict and report.verdict.excellent:
-                verdict = self("verdict.excellent")
-            return Headline(verdict, tone, self("verdict.overall"), report.overall_score, self._explanation())
-        if report.status == "measured_only" and report.rule_score is not None:
-            tone = score_tone(report.rule_score)
-            return Headline(verdict, tone, self("verdict.rule"), report.rule_score, self._explanation())
-        tone = "bad" if report.status == "gate_failed" else "none"
-        return Headline(verdict, tone, self("verdict.no_score"), None, self._explanation())
+    def kind(self, retake: Retake) -> str:
+        """What a retake or a remark is about, in a word or two."""
+        return fault_name(retake.defect or retake.kind, self.report.lang)
 
-    def _explanation(self) -> list[str]:
-        report, join = self.report, self("join.list").join
-        if report.status == "measured_only" and report.rule_score is None:
-            return [self("explain.nothing_to_compare")]
-        if verdict := report.verdict:
-            lines = [verdict.reason, self.labelled(self("verdict.sum"), verdict.weighted_sum)]
-            if verdict.borderline:
-                lines.append(self("verdict.borderline"))
-            if verdict.weakest:
-                lines.append(self.labelled(self("verdict.weakest"), self.name(verdict.weakest)))
-            if verdict.advice:
-                lines.append(self.labelled(self("verdict.advice"), verdict.advice))
-            return lines
-        scored = sum(result.status == "scored" for result in report.dimensions.values())
-        ruled = join(self.name(key) for key, each in report.dimensions.items() if each.rule_score is not None)
-        lines = [self(f"explain.{report.status}", scored=scored, total=len(report.dimensions), ruled=ruled)]
-        parts = self.roles() or self.dimensions()
-        ranked = sorted((part.score, part.name) for part in parts if part.score is not None)
-        if report.status == "complete" and ranked and ranked[0][0] < ranked[-1][0]:
-            (low, worst), (high, best) = ranked[0], ranked[-1]
-            lines.append(
-                self("explain.extremes", best=best, high=score_text(high), worst=worst, low=score_text(low))
-            )
-        if report.gate.failed_items:
-            lines.append(self("explain.failed_items", items=join(map(self.name, report.gate.failed_items))))
-        if errors := [key for key, result in report.dimensions.items() if result.status == "error"]:
-            lines.append(self("explain.errors", items=join(errors)))
-        return lines
+    def good_until_s(self) -> float | None:
+        """Where the first major defect starts; None if there is none."""
+        analysis = self.report.analysis
+        if not (analysis and analysis.quality):
+            return None
+        until_s = analysis.quality.good_until
+        return until_s if until_s < analysis.video.duration - 0.5 / analysis.video.fps else None
 
     def check(self, passed: bool | None) -> str:
         return self("gate.not_assessed" if passed is None else "gate.passed" if passed else "gate.failed")
@@ -184,6 +147,16 @@ class ReportWording(Phrasebook):
         heading = self("heading.other_dimensions" if roles else "heading.dimensions")
         return [*roles, DimensionGroup("", heading, None, rest)] if rest else roles
 
+    def unscored(self) -> dict[str, DimensionResult]:
+        """The dimensions with nothing to show but why."""
+        return {
+            key: each
+            for key, each in self.report.dimensions.items()
+            if each.status in ("not_applicable", "not_judged")
+            and each.rule_score is None
+            and not each.evidence
+        }
+
     def _groups(self, members: dict[str, list[str]], means: dict[str, float | None]) -> list[DimensionGroup]:
         report = self.report
         # Without a judge few dimensions have a score, but the rule scores still say where the trouble is.
@@ -216,6 +189,10 @@ class ReportWording(Phrasebook):
         """The rule's reason, then the judge's. Where the rule stands alone the two are the same."""
         return [reason for reason in dict.fromkeys([result.rule_reason, result.reason]) if reason]
 
+    def fault(self, fault: Fault) -> str:
+        sides = {"asked": fault.asked, "found": fault.found}
+        return self("join.items").join(self.labelled(self(f"column.{key}"), sides[key]) for key in sides)
+
     def place(self, retake: Retake) -> str:
         """Which shot a retake is about; empty for a stretch that is no one shot."""
         if retake.shot is not None:
@@ -225,6 +202,11 @@ class ReportWording(Phrasebook):
         return self("retake.whole") if span_text(retake.start_time, retake.end_time) == whole else ""
 
     def camera(self, camera: Camera) -> str:
+        """A shot's moves, in their order where it has more than one stretch."""
+        stretches: list[Camera | CameraSpan] = [*camera.spans] if len(camera.spans) > 1 else [camera]
+        return self("join.then").join(map(self.move, stretches))
+
+    def move(self, camera: Camera | CameraSpan) -> str:
         moves = self("join.list").join(self.term("move", move) for move in camera.moves or [camera.move])
         if camera.move in ("static", "unknown", "handheld") or camera.speed_class in (None, "static"):
             return moves

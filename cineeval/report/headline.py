@@ -1,0 +1,110 @@
+"""What a report says first, in every form: whether to use the video, why, and what was not checked."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from cineeval.phrases import clock
+from cineeval.report.wording import ReportWording, Tone, score_text
+from cineeval.score.result import Decision
+
+DECISION_TONES: Mapping[Decision | None, Tone] = {
+    "usable": "good",
+    "no_fault_found": "good",
+    "regenerate": "bad",
+    None: "fair",
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    value: str
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Headline:
+    decision: str
+    tone: Tone
+    standing: str  # how far the evaluation went, or what the pass rule said
+    reasons: list[str]
+    unchecked: list[str]
+    figures: list[Figure]  # the one that ranks the video comes first
+
+
+def headline_of(say: ReportWording) -> Headline:
+    report = say.report
+    standing = say(f"verdict.{report.status}")
+    if report.status == "complete" and report.passed is not None:
+        excellent = report.verdict and report.verdict.excellent
+        standing = say(
+            "verdict.excellent" if excellent else f"verdict.{'passed' if report.passed else 'failed'}"
+        )
+    # With no decision, as in an incomplete report, the standing takes its place.
+    decision, standing = (say(f"decision.{report.decision}"), standing) if report.decision else (standing, "")
+    unchecked = [*report.unchecked, *[say("explain.content")] * (report.status == "measured_only")]
+    tone = DECISION_TONES[report.decision]
+    return Headline(decision, tone, standing, list(_reasons(say)), unchecked, list(_figures(say)))
+
+
+def _reasons(say: ReportWording) -> Iterator[str]:
+    report, join = say.report, say("join.list").join
+    for item in say.gate_items():
+        if item.passed is False:
+            failed = say("explain.failed_item", item=say.name(item.item))
+            yield f"{failed} {item.note}".strip()
+    if report.retakes:
+        kinds = join(dict.fromkeys(map(say.kind, report.retakes)))
+        count = len(report.retakes)
+        yield say("explain.one_retake" if count == 1 else "explain.retakes", count=count, kinds=kinds)
+    elif report.analysis and report.decision != "regenerate":
+        yield say.no_retakes()
+    if report.status == "incomplete":
+        yield say("explain.incomplete")
+    if errors := [key for key, result in report.dimensions.items() if result.status == "error"]:
+        yield say("explain.errors", items=join(errors))
+    if report.verdict:
+        yield from _pass_rule(say)
+    elif report.status == "complete":
+        parts = say.roles() or say.dimensions()
+        ranked = sorted((part.score, part.name) for part in parts if part.score is not None)
+        if ranked and ranked[0][0] < ranked[-1][0]:
+            (low, worst), (high, best) = ranked[0], ranked[-1]
+            yield say("explain.extremes", best=best, high=score_text(high), worst=worst, low=score_text(low))
+
+
+def _pass_rule(say: ReportWording) -> Iterator[str]:
+    verdict = say.report.verdict
+    assert verdict
+    yield verdict.reason
+    yield say.labelled(say("verdict.sum"), verdict.weighted_sum)
+    if verdict.borderline:
+        yield say("verdict.borderline")
+    if verdict.weakest:
+        yield say.labelled(say("verdict.weakest"), say.name(verdict.weakest))
+    if verdict.advice:
+        yield say.labelled(say("verdict.advice"), verdict.advice)
+
+
+def _figures(say: ReportWording) -> Iterator[Figure]:
+    report, analysis = say.report, say.report.analysis
+    results = report.dimensions.values()
+
+    def scored(key: str, score: float | None, note: str) -> list[Figure]:
+        return [] if score is None else [Figure(say(f"figure.{key}"), score_text(score), note)]
+
+    def share(count: int) -> str:
+        return say("figure.dimensions", count=count, total=len(results))
+
+    yield from scored(
+        "overall", report.overall_score, share(sum(each.status == "scored" for each in results))
+    )
+    if report.overall_score is None:
+        both = report.rule_score is not None
+        yield from scored("measured", report.measured_score, say("figure.both" if both else "figure.picture"))
+        yield from scored("rule", report.rule_score, share(sum(e.rule_score is not None for e in results)))
+    if analysis and (quality := analysis.quality):
+        if report.overall_score is not None or report.rule_score is not None or report.measured_score is None:
+            yield from scored("quality", quality.score, "")
+        if (good_until_s := say.good_until_s()) is not None:
+            yield Figure(say("figure.good_until"), clock(good_until_s), say("figure.first_defect"))
