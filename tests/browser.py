@@ -47,3 +47,38 @@ def open_page(chromium):
 
         yield open_file
     assert faults == []
+
+
+def stranded_headings(page):
+    """The headings that end a sheet of paper, for sheets of many lengths.
+
+    Columns stand for the sheets: Chromium breaks both by the same rules, and only columns can be measured.
+    """
+    page.emulate_media(media="print")
+    return page.evaluate("""() => {
+        dispatchEvent(new Event("beforeprint"));
+        const words = (node) => (node.data.trim() && node.parentElement.checkVisibility() ? 1 : 3); // or skip
+        const walker = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT, words);
+        const sheet = (node) => {
+            const range = new Range();
+            range.selectNode(node);
+            return Math.floor((range.getClientRects()[0]?.left ?? NaN) / 800);
+        };
+        const stranded = new Set();
+        for (let height = 700; height < 1050; height += 25) {
+            document.body.style.cssText = `margin: 0; width: 700px; height: ${height}px; columns: 1;
+                column-width: 700px; column-gap: 100px; column-fill: auto`;
+            for (const heading of document.querySelectorAll("main :is(h2, h3, summary)")) {
+                walker.currentNode = heading;
+                const own = walker.nextNode();
+                let next = own;
+                while (next && heading.contains(next)) next = walker.nextNode();
+                if (next && heading.contains(own) && sheet(next) > sheet(own)) stranded.add(own.data);
+            }
+        }
+        return [...stranded];
+    }""")
+
+
+def spills_over(page):
+    return page.evaluate("document.documentElement.scrollWidth") > page.viewport_size["width"]

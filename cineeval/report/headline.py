@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from cineeval.phrases import clock
 from cineeval.report.wording import ReportWording, Tone, score_text
 from cineeval.score.result import Decision
+from cineeval.score.scale import LOWEST_SCORE
 
 DECISION_TONES: Mapping[Decision | None, Tone] = {
     "usable": "good",
@@ -99,12 +100,14 @@ def _figures(say: ReportWording) -> Iterator[Figure]:
     yield from scored(
         "overall", report.overall_score, share(sum(each.status == "scored" for each in results))
     )
+    basis = "both" if report.rule_score else "picture"
+    if report.gate.passed is False and report.measured_score == LOWEST_SCORE:
+        basis = "gate"
     if report.overall_score is None:
-        both = report.rule_score is not None
-        yield from scored("measured", report.measured_score, say("figure.both" if both else "figure.picture"))
+        yield from scored("measured", report.measured_score, say(f"figure.{basis}"))
         yield from scored("rule", report.rule_score, share(sum(e.rule_score is not None for e in results)))
     if analysis and (quality := analysis.quality):
-        if report.overall_score is not None or report.rule_score is not None or report.measured_score is None:
+        if report.overall_score or basis != "picture":  # else it is the measured score
             yield from scored("quality", quality.score, "")
         if (good_until_s := say.good_until_s()) is not None:
             yield Figure(say("figure.good_until"), clock(good_until_s), say("figure.first_defect"))

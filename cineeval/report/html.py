@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from cineeval.report.headline import headline_of
 from cineeval.report.page import render_page
+from cineeval.report.reading import reading_of
 from cineeval.report.thumbnails import ReferenceImages, Thumbnails, data_url, shrunk, strip_times
 from cineeval.report.timeline import lay_out_timeline
 from cineeval.report.wording import ReportWording
@@ -74,6 +75,7 @@ def render_html(
         title=say.title(),
         report=report,
         say=say,
+        reading=reading_of(report.brief, say) if report.brief else [],
         headline=headline_of(say),
         analysis=report.analysis,
         timeline=lay_out_timeline(report, report.analysis) if report.analysis else None,

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from cineeval.phrases import clock
 from cineeval.report.headline import headline_of
+from cineeval.report.reading import reading_of
 from cineeval.report.wording import DimensionGroup, ReportWording, one_line, score_text, span_text
 from cineeval.score.result import DimensionResult, Report, Retake
 
@@ -15,7 +16,7 @@ _MARKUP = re.compile(r"[\\`*\[\]|#~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\
 
 def render_markdown(report: Report) -> str:
     say = ReportWording(report)
-    parts = (_verdict, _retakes, _gate, _dimensions, _layers, _shots)
+    parts = (_verdict, _retakes, _gate, _dimensions, _layers, _shots, _reading)
     blocks = [block for part in parts for block in part(say)]
     return "\n\n".join([*blocks, "---", _text(" · ".join(say.run_facts()))]) + "\n"
 
@@ -137,3 +138,10 @@ def _shots(say: ReportWording) -> Iterator[str]:
             for item in analysis.defects
         )
         yield _table(say, ["time", "kind", "found"], found)
+
+
+def _reading(say: ReportWording) -> Iterator[str]:
+    if lines := reading_of(say.report.brief, say) if say.report.brief else []:
+        yield f"## {say('reading.title')}"
+        rows = ([line.expectation, say("join.items").join(line.words), line.origin] for line in lines)
+        yield _table(say, ["asked", "words", "origin"], rows)

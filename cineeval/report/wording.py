@@ -7,10 +7,10 @@ from statistics import fmean
 from typing import Literal
 
 from cineeval.brief.model import PlannedShot
-from cineeval.defect_types import DEFECT_TYPES, DefectType
+from cineeval.defect_types import DEFECT_TYPES
 from cineeval.measure.analysis import Camera, CameraSpan, Defect, Shot
 from cineeval.phrases import Lang, clock, phrase
-from cineeval.score.result import DimensionResult, Fault, GateItem, Outline, Report, Retake, RetakeKind
+from cineeval.score.result import DimensionResult, Fault, GateItem, Outline, Report, Retake
 from cineeval.score.scale import ACCEPTABLE_SCORE, GATE_ITEMS, GOOD_SCORE
 from cineeval.score.verdict import show
 
@@ -46,7 +46,7 @@ def dimension_label(key: str, name: str) -> str:
     return f"{key} {name}" if name != key and any(char.isdigit() for char in key) else name
 
 
-def fault_name(key: RetakeKind | DefectType, lang: Lang) -> str:
+def fault_name(key: str, lang: Lang) -> str:
     """Of a kind of retake, or a type of defect."""
     traits = next((each for name, each in DEFECT_TYPES.items() if name == key), None)
     return traits.name[lang] if traits else phrase(f"report.kind.{key}", lang)
@@ -102,7 +102,7 @@ class ReportWording(Phrasebook):
 
     def kind(self, retake: Retake) -> str:
         """What a retake or a remark is about, in a word or two."""
-        return fault_name(retake.defect or retake.kind, self.report.lang)
+        return fault_name(retake.defect or retake.kind or "unknown", self.report.lang)
 
     def good_until_s(self) -> float | None:
         """Where the first major defect starts; None if there is none."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from cineeval.report.thumbnails import wanted_times
+from cineeval.report.write import write_report
 from cineeval.rubric.loader import load_rubric
 from cineeval.score.aggregate import aggregate
 from cineeval.score.plan.alignment import align
@@ -77,12 +78,27 @@ def report(status="complete", *, rubric="film", scores=(4, 3, 5, 2), lang="en", 
                 defects=[builders.defect("flicker", 8, 8.5)],
             ),
             "retakes": [
-                Retake(shot=2, start_time=2.5, end_time=5, asked=f"a push-in {text}", found="static")
+                Retake(
+                    shot=2,
+                    start_time=2.5,
+                    end_time=5,
+                    asked=f"a push-in {text}",
+                    found="static",
+                    kind="camera",
+                )
             ],
+            "remarks": [
+                Retake(
+                    shot=1, start_time=0, end_time=2.5, asked="warm", found=f"neutral {text}", kind="light"
+                )
+            ],
+            "unchecked": [f"an orbit {text}"],
+            "measured_score": 3.25,
             "warnings": [f"Truncated. {text}"],
             **fields,
         }
     )
+    built.decide()
     if built.analysis and built.brief and "alignment" not in fields:
         built.alignment = align(built.brief.plan, built.analysis.shots)
     return built
@@ -90,4 +106,11 @@ def report(status="complete", *, rubric="film", scores=(4, 3, 5, 2), lang="en", 
 
 def page_times(report):
     cited_s = [item.time for result in report.dimensions.values() for item in result.evidence]
-    return wanted_times(report.analysis, report.retakes, cited_s) if report.analysis else []
+    return wanted_times(report.analysis, report.retakes + report.remarks, cited_s) if report.analysis else []
+
+
+def save(folder, saved=None, video=VIDEO, **options):
+    """Write a report with made-up stills, and give its page."""
+    saved = saved or report()
+    stills = [still(time_s, (160, 90)) for time_s in page_times(saved)]
+    return write_report(saved, folder, video=video, stills=stills, **options)[-1]

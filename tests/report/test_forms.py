@@ -4,15 +4,19 @@ import html
 import io
 import re
 from collections import Counter
+from typing import get_args, get_origin
 
 import pytest
 from markdown_it import MarkdownIt
 
+from cineeval.brief.model import Brief, Expectations
+from cineeval.brief.quotes import PORTRAIT, stated
 from cineeval.report.html import render_html
 from cineeval.report.markdown import render_markdown
 from cineeval.report.progress import progress_display
+from cineeval.report.reading import reading_of
 from cineeval.report.terminal import print_report
-from cineeval.report.wording import score_text
+from cineeval.report.wording import ReportWording, score_text
 from cineeval.score.result import DimensionResult, Report
 from tests.report import samples
 
@@ -24,6 +28,8 @@ VERDICTS = {
     },
     "zh": {"measured_only": "未经模型评审", "gate_failed": "未通过准入门槛", "incomplete": "评估未完成"},
 }
+REGENERATE = {"en": "Regenerate", "zh": "需重新生成"}
+KINDS = {"en": ("camera", "Remarks", "light"), "zh": ("运镜", "备注", "光线")}
 
 
 @pytest.fixture
@@ -46,6 +52,8 @@ def test_every_form_gives_the_verdict_and_retakes(forms, status, fields, lang):
     for text in texts:
         assert VERDICTS[lang].get(status, score_text(report.overall_score)) in text
         assert "0:02.5–0:05.0" in text
+        assert (REGENERATE[lang] in text) == (status != "incomplete")
+        assert all(words in text for words in ("an orbit", *KINDS[lang]))
         assert not re.search(r"\bNone\b", text)
     for text in texts[:2]:  # the command prints a terminal's warnings, on stderr
         assert "Truncated." in text
@@ -64,6 +72,22 @@ def test_a_rubric_without_an_outline_still_shows(forms):
     dimensions = {"charm": DimensionResult(status="scored", score=2.5, reason="Little of it.")}
     for text in forms(Report(rubric="mine", status="complete", overall_score=2.5, dimensions=dimensions)):
         assert all(words in text for words in ("charm", "2.50", "Little of it."))
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_everything_that_a_brief_can_ask_for_has_words(lang):
+    fields = {name: field.annotation for name, field in Expectations.model_fields.items()}
+    report = samples.report(lang=lang)
+    for name, annotation in fields.items():
+        inner = [each for arg in get_args(annotation) for each in get_args(arg) if isinstance(each, str)]
+        if get_origin(annotation) is list:
+            values = [inner]
+        else:
+            values = inner or {"shots": [(2, 3)], "aspect": [PORTRAIT], "duration": [5.0]}.get(name, [True])
+        for value in values:
+            expect = Expectations.model_construct(**{name: value})
+            lines = reading_of(Brief(text="", expect=expect), ReportWording(report))
+            assert len(lines) == len(stated(expect))
 
 
 def test_markdown_has_the_role_and_layer_means():

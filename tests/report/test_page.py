@@ -3,21 +3,16 @@
 import shutil
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from threading import Thread
 
 import pytest
 
-from cineeval.report.write import write_report
 from cineeval.score.result import DimensionResult
 from tests import builders
 from tests.browser import PHONE
 from tests.report import samples
-
-
-def save(folder, report=None, video=samples.VIDEO, **options):
-    report = report or samples.report()
-    stills = [samples.still(time_s, (160, 90)) for time_s in samples.page_times(report)]
-    return write_report(report, folder, video=video, stills=stills, **options)[-1]
+from tests.report.samples import save
 
 
 def wait_for_frame(page, time_s):
@@ -47,14 +42,13 @@ def test_clicking_evidence_seeks_the_player_and_brings_it_into_view(open_page, t
     assert page.locator("video").bounding_box()["y"] < 0
 
 
-def test_retakes_tracks_prose_and_links_all_seek(open_page, tmp_path):
+def test_tracks_prose_and_links_all_seek(open_page, tmp_path):
     report = samples.report()
     report.dimensions["A1"].reason = "It stalls at 0:03.5 and at t=9.000s, not at 4:30."
     page = open_page(save(tmp_path, report), "#t=1.5")
     wait_for_frame(page, 1.5)
     assert page.locator("#dimension-A1 .reason a").all_inner_texts() == ["0:03.5", "t=9.000s"]
     for selector, time_s in {
-        "#retakes .stamp": 2.5,
         ".detected a >> nth=3": 7.5,
         ".planned a >> nth=2": 5,
         ".transitions .dissolve": 4.75,
@@ -74,7 +68,7 @@ def test_the_keyboard_walks_the_timeline(open_page, tmp_path):
     assert page.locator(":focus").get_attribute("aria-label").startswith("Shot 3")
     page.focus("#retakes .stamp")
     page.keyboard.press("Enter")
-    wait_for_frame(page, 2.5)
+    page.wait_for_function("!document.querySelector('video').paused")
 
 
 @pytest.mark.parametrize("fault", ["missing", "unplayable", "not named"])
@@ -89,6 +83,12 @@ def test_stills_stand_in_for_the_video(open_page, tmp_path, fault):
     assert page.is_visible(".stand-in svg")
     assert page.get_attribute(page.get_attribute(".stand-in use", "href"), "data-at") == "6.25"
 
+
+def test_a_video_that_the_reader_opens_goes_on_from_the_still(open_page, tmp_path):
+    video = Path(shutil.copy(samples.VIDEO, tmp_path))
+    path = save(tmp_path, video=video)
+    video.unlink()
+    page = open_page(path, "#t=6.25")
     page.set_input_files(".notice input", samples.VIDEO)
     wait_for_frame(page, 6.25)
     assert page.is_hidden(".stand-in")
@@ -131,7 +131,18 @@ def test_markup_in_a_brief_file_name_or_reply_shows_as_text(open_page, tmp_path)
     page = open_page(save(tmp_path, report, tmp_path / '"><img src=x onerror=alert(1)>.mp4'))
     assert page.locator("img").count() == 0
     assert page.locator("script").count() == 1
-    for place in ("h1", ".warning", ".gate small", ".asked", ".planned", ".reason", ".evidence", ".brief"):
+    for place in (
+        "h1",
+        ".warning",
+        ".gate small",
+        ".asked",
+        ".unchecked",
+        "#remarks",
+        ".planned",
+        ".reason",
+        ".evidence",
+        ".brief",
+    ):
         assert samples.MARKUP in page.locator(place).first.text_content(), place
 
 
