@@ -15,7 +15,7 @@ from cineeval.errors import InputError
 from cineeval.media.probing import probe
 from cineeval.media.stills import read_stills
 from cineeval.paths import located
-from cineeval.report.html import video_links
+from cineeval.report.links import video_links
 from cineeval.report.page import render_page
 from cineeval.score.result import Report
 

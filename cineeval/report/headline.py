@@ -43,7 +43,9 @@ def headline_of(say: ReportWording) -> Headline:
         )
     # With no decision, as in an incomplete report, the standing takes its place.
     decision, standing = (say(f"decision.{report.decision}"), standing) if report.decision else (standing, "")
-    unchecked = [*report.unchecked, *[say("explain.content")] * (report.status == "measured_only")]
+    unchecked = [say.dimension(each) if each in report.dimensions else each for each in report.unchecked]
+    if report.status == "measured_only":
+        unchecked.append(say("explain.content"))
     tone = DECISION_TONES[report.decision]
     return Headline(decision, tone, standing, list(_reasons(say)), unchecked, list(_figures(say)))
 
@@ -81,10 +83,10 @@ def _pass_rule(say: ReportWording) -> Iterator[str]:
     yield say.labelled(say("verdict.sum"), verdict.weighted_sum)
     if verdict.borderline:
         yield say("verdict.borderline")
+    if verdict.costliest:
+        yield say.labelled(say("verdict.costliest"), say.name(verdict.costliest))
     if verdict.weakest:
-        yield say.labelled(say("verdict.weakest"), say.name(verdict.weakest))
-    if verdict.advice:
-        yield say.labelled(say("verdict.advice"), verdict.advice)
+        yield say.labelled(say("verdict.advice", name=say.name(verdict.weakest)), verdict.advice)
 
 
 def _figures(say: ReportWording) -> Iterator[Figure]:

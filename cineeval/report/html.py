@@ -1,15 +1,13 @@
 """A report as one page that needs nothing but the video, and does without that."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
-from urllib.parse import quote
 
 from cineeval.report.headline import headline_of
+from cineeval.report.links import video_links
 from cineeval.report.page import render_page
 from cineeval.report.reading import reading_of
 from cineeval.report.thumbnails import ReferenceImages, Thumbnails, data_url, shrunk, strip_times
@@ -21,6 +19,7 @@ from cineeval.score.result import Report
 _TIME = re.compile(
     r"(?<![\d:.])(\d{1,3}):([0-5]\d(?:\.\d{1,3})?)(?![\d:])|\bt=(\d{1,5}(?:\.\d{1,3})?)s", re.ASCII
 )
+_STILL = re.compile(r'<image id="still-[^>]* href="(data:image/jpeg;base64,[\w+/=]+)"')
 
 
 def split_at_times(text: str, duration_s: float) -> Iterator[tuple[str, float | None]]:
@@ -35,12 +34,12 @@ def split_at_times(text: str, duration_s: float) -> Iterator[tuple[str, float | 
     yield text[done:], None
 
 
-def video_links(video: Path, page_dir: Path) -> list[str]:
-    """Where the page looks for the video: where it is now, then beside the page, as when both are sent."""
-    paths = [video.name]
-    with suppress(ValueError):  # on Windows there is no path from one drive to another
-        paths.insert(0, Path(os.path.relpath(video.resolve(), page_dir.resolve())).as_posix())
-    return [quote(os.fsencode(path)) for path in dict.fromkeys(paths)]
+def saved_stills(page: Path) -> list[str]:
+    """The data URLs of the stills in a saved report.html, in time order. They outlast the video."""
+    try:
+        return _STILL.findall(page.read_text(encoding="utf-8", errors="replace"))
+    except OSError:
+        return []
 
 
 @dataclass(frozen=True)

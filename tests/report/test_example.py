@@ -22,4 +22,4 @@ def test_every_piece_of_a_judges_evidence_has_its_still(tmp_path):
     assert len(judged) > 10
     for key in judged:
         article = page.split(f'id="dimension-{key}"')[1].split("</article>")[0]
-        assert article.count("<use ") == article.count("<li>"), key
+        assert article.count("<use ") == article.count("</li>"), key

@@ -46,7 +46,7 @@ def test_a_file_name_that_is_not_unicode_loses_no_report(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [('{"format": 2, "status": "novel"}', "newer cineeval"), ('{"format": 1}', "rubric"), ("{", "JSON")],
+    [('{"format": 99, "status": "novel"}', "newer cineeval"), ('{"format": 1}', "rubric"), ("{", "JSON")],
 )
 def test_a_file_that_is_no_report_is_refused(tmp_path, content, cause):
     (tmp_path / "report.json").write_text(content)
@@ -115,3 +115,13 @@ def test_export_refuses_what_it_cannot_do(saved, tmp_path):
         result = export(source, "--out", tmp_path / out)
         assert (result.exit_code, cause in result.stderr) == (2, True)
         assert not (tmp_path / out).exists()
+
+
+def test_a_page_outside_the_home_folder_plays_a_video_in_it_without_naming_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(home := tmp_path / "someone"))
+    home.mkdir()
+    (home / "clip.mp4").write_text("video")
+    page = write_report(samples.report(), tmp_path / "out", video=home / "clip.mp4")[-1]
+    assert "someone" not in page.read_text(encoding="utf-8")
+    assert '<source src="clip.mp4">' in page.read_text(encoding="utf-8")
+    assert page.with_name("clip.mp4").read_text() == "video"

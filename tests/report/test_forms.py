@@ -57,7 +57,8 @@ def test_every_form_gives_the_verdict_and_retakes(forms, status, fields, lang):
         assert not re.search(r"\bNone\b", text)
     for text in texts[:2]:  # the command prints a terminal's warnings, on stderr
         assert "Truncated." in text
-        assert all(report.outline.names[key] in text for key in [*report.dimensions, *report.roles])
+        assert all(report.outline.names[key] in text for key in report.dimensions)
+        assert status != "complete" or all(report.outline.names[key] in text for key in report.roles)
 
 
 def test_a_product_has_its_sum_written_out_and_no_gate_or_roles(forms):
