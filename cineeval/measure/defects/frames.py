@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cineeval.defect_types import DefectType
 from cineeval.measure.timeline import Bytes
 
 # Two thumbnails that correlate this well show the same thing, whatever their exposure.
 SAME_PICTURE = 0.7
+VISIBLE_LEVELS = 12  # a change in a thumbnail's pixel that coding does not make
+CYCLE_S = 0.2  # covers the cycle of step-printed film and of animation on threes
 
 
 @dataclass(frozen=True)
@@ -24,3 +27,21 @@ def likeness(first: Bytes, second: Bytes) -> float:
     """The correlation of two thumbnails; 0 if either is flat."""
     one, other = (picture - picture.mean(dtype=np.float32) for picture in (first, second))
     return float((one * other).sum() / (np.sqrt(np.square(one).sum() * np.square(other).sum()) + 1e-6))
+
+
+def steps_beside(
+    in_shot: NDArray[np.bool_], last_before: int, first_after: int, reach: int
+) -> list[NDArray[np.intp]]:
+    """Up to `reach` steps back from one step, and on from another, as far as the shot goes."""
+    sides = (
+        np.arange(last_before, max(last_before - reach, 0), -1),
+        np.arange(first_after, min(first_after + reach, len(in_shot))),
+    )
+    return [steps[np.logical_and.accumulate(in_shot[steps])] for steps in sides]
+
+
+def quartered(planes: Bytes) -> Bytes:
+    """Means of 4x4 pixels, which is the size of the chroma."""
+    height, width = (side // 4 * 4 for side in planes.shape[-2:])
+    rows = sum(planes[..., offset:height:4, :].astype(np.uint16) for offset in range(4))
+    return np.asarray(sum(np.asarray(rows)[..., offset:width:4] for offset in range(4)) // 16, np.uint8)
