@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from cineeval.brief.model import Module
-from cineeval.brief.numbers import durations, shot_counts
+from cineeval.brief.numbers import aspects, durations, shot_counts
 from cineeval.brief.sections import Zones
 from cineeval.brief.vocabulary import after_last, first_between, lead_in, scan, table, words
 
@@ -32,6 +32,11 @@ class Cue:
     partial: bool = False  # its sentence speaks of only some shots
     every_shot: bool = False  # its clause speaks of all of them
     hedged: bool = False  # its clause speaks of most of them, or of one
+    suggested: bool = False
+
+    @property
+    def is_of_many_shots(self) -> bool:
+        return self.field == "several_shots" or (self.field == "pace" and self.value in ("fast", "variable"))
 
 
 def hide_speech(text: str) -> str:
@@ -42,6 +47,7 @@ def hide_speech(text: str) -> str:
         is_term = len(quote[0]) < 30 and lead_in("term_follows", text, quote.start(), reach=16)
         is_key = text[quote.end() : quote.end() + 1] == ":"  # of JSON that does not quite parse
         is_value = text[max(0, quote.start() - 3) : quote.start()].rstrip().endswith('":')
+        is_value = is_value or bool(lead_in("prompt_follows", text, quote.start(), reach=24))
         return f" {quote[0][1:-1]} " if is_whole_brief or is_term or is_key or is_value else _blank(quote)
 
     whole = len(text.strip())
@@ -59,6 +65,7 @@ def find_cues(text: str, zones: Zones) -> list[Cue]:
     found = [*_terms(text, zones), *_moves(text, zones)]
     found += [Cue("shots", value, start, end) for start, end, value in shot_counts(text)]
     found += [Cue("duration", value, start, end) for start, end, value in durations(text)]
+    found += [Cue("aspect", value, start, end) for start, end, value in aspects(text)]
     cues = []
     for cue in sorted(found, key=lambda cue: (cue.start, -cue.end)):
         if _is_in_story(text, cue, zones.at(cue.start)) or words("too_many_after").match(text, cue.end):
@@ -141,7 +148,7 @@ def _found(term: dict[str, Any], kind: str, text: str) -> Iterator[re.Match[str]
 
 
 def _terms(text: str, zones: Zones) -> Iterator[Cue]:
-    for field, group in table("terms").items():
+    for field, group in (table("terms") | table("effects")).items():
         for value, term in group["values"].items():
             for kind in ("anywhere", "alone", "topical", "labelled"):
                 for match in _found(term, kind, text):
@@ -214,6 +221,10 @@ def _camera_is_subject(text: str, verb: int, verb_end: int, labelled: bool, last
         return False
     if subject and not any(mark in subject[0] for mark in ",:"):
         return True
+    if words("camera_verb").match(text, verb) and lead_in(
+        "camera_then_it", text, verb, reach=_SENTENCE_CHARS
+    ):
+        return True
     inflected = words("inflected").match(text, verb)
     starts_other_words = verb_end - verb == 1 and not words("next_move").match(text, verb_end)  # 拉坯机
     if (inflected or starts_other_words or not labelled) and not words("move_ends").match(text, verb_end):
@@ -256,6 +267,7 @@ def _clause_start(text: str, position: int) -> int:
 def _is_partial(text: str, start: int, end: int, by_clause: bool = False) -> bool:
     """Whether the sentence, or only the clause for what is seldom asked of a part, names some shots."""
     earliest = _clause_start(text, start) if by_clause else sentence_start(text, start)
+    earliest = after_last("whole_again", text, earliest, start)
     names_some = first_between("some_shots", text, earliest, end) is not None
     return names_some or bool(words("some_shots_after").match(text, end))
 

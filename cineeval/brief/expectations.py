@@ -5,35 +5,50 @@ from collections import defaultdict
 from typing import Any
 
 from cineeval.brief.cues import Cue
-from cineeval.brief.fades import fades_between, inner_fades_as_joins
-from cineeval.brief.model import Expectations, PlannedShot, Quote
-from cineeval.brief.quotes import range_text
-from cineeval.brief.script import ScriptEntry
+from cineeval.brief.model import MANY_SHOTS, Expectations, PlannedShot, Quote
+from cineeval.brief.plan.beats import are_beats, within_beats
+from cineeval.brief.plan.count import scripted_duration, scripted_shots, with_told_cuts
+from cineeval.brief.plan.fades import fades_between, inner_fades_as_joins
+from cineeval.brief.plan.order import sequence
+from cineeval.brief.plan.script import ScriptEntry
+from cineeval.brief.quotes import value_text
 
 _ONE_OF = ("temperature", "key", "depth")
-_FLAGS = ("rack_focus", "silent", "sound", "no_characters")
+_FLAGS = ("rack_focus", "silent", "sound", "no_characters", "motion")
 # A scripted shot's own length, silence or emptiness says nothing of the film's.
-_OF_THE_FILM = ("shots", "one_take", "duration", "silent", "no_characters", "pace")
+_OF_THE_FILM = ("shots", "one_take", "several_shots", "duration", "silent", "no_characters", "pace")
 _OPENING_LETTERS = 3  # room for a unit of time or a short word before "dissolve to"
+_SAME_SHAPE = 1.03  # 832x480 is called 16:9
 _TRIMMED = " \t\n:：,，;；|-–—*#[【(（]】"
 
 
 def gather(
-    text: str, cues: list[Cue], entries: list[ScriptEntry]
+    text: str, folded: str, cues: list[Cue], entries: list[ScriptEntry]
 ) -> tuple[Expectations, list[PlannedShot], list[Quote]]:
     """What the brief asks of the whole and of each shot, and the words that each expectation came from."""
-    if entries and entries[0].form != "marked":
-        stated = _shots(_placed(cues, entries)[None] + [cue for cue in cues if cue.field == "one_take"])
-        if stated and not stated[0] <= entries[-1].number <= stated[1]:
-            entries = []  # these are beats of the action, or only some of the shots
-    cues = inner_fades_as_joins(cues, entries)
+    beats: list[ScriptEntry] = []
+    one_take = [cue for cue in cues if cue.field == "one_take"]
+    counted = [cue for cue in _placed(cues, entries)[None] if cue.field == "shots"]
+    if entries and are_beats(folded, entries, cues, _shots(counted + one_take)):
+        beats, entries = entries * (entries[0].form != "prose"), []
+        cues = within_beats(cues, beats)
+    cues = _with_motion(inner_fades_as_joins(cues, entries) if entries else with_told_cuts(folded, cues))
     by_shot = _placed(cues, entries)
     general = by_shot.pop(None, [])
-    whole = general + _script_cues(entries)
-    in_shots = [cue for own in by_shot.values() for cue in own if cue.field not in _OF_THE_FILM]
+    in_shots = [cue for own in by_shot.values() for cue in own]
+    whole = general + scripted_shots(folded, entries, in_shots) + scripted_duration(entries or beats)
+    in_shots = [cue for cue in in_shots if cue.field not in _OF_THE_FILM]
     expect = _expectations(whole, in_shots)
-    expect.fades_between = fades_between(text, cues)
+    expect.fades_between = fades_between(folded, cues)
     plan = _plan(text, entries, by_shot, general)
+    for shot in plan:
+        shot.sequence = sequence(folded, by_shot.get(shot.number, []))
+    is_cut = plan or (expect.shots or (1, 1))[1] > 1 or _values(cues, "transitions")
+    if not is_cut and not (beats and beats[0].form == "act"):
+        expect.sequence = sequence(folded, general, [beat.start for beat in beats])
+    expect.suggested = _suggested(expect, whole + in_shots, has_plan=bool(plan))
+    if entries and entries[0].form == "prose" and not expect.shots:
+        expect.suggested.append("shots")
     if (
         plan
         and plan[-1].start_time
@@ -66,14 +81,25 @@ def _placed(cues: list[Cue], entries: list[ScriptEntry]) -> defaultdict[int | No
     return placed
 
 
-def _script_cues(entries: list[ScriptEntry]) -> list[Cue]:
-    if not entries or entries[0].form == "prose":
-        return []  # prose need not name every cut
-    last = max(entries, key=lambda entry: entry.number)
-    cues = [Cue("scripted_shots", (last.number, last.number), last.start, last.body)]
-    if last.times and last.times[1]:
-        cues.append(Cue("scripted_duration", last.times[1], last.start, last.body))
-    return cues
+def _with_motion(cues: list[Cue]) -> list[Cue]:
+    """One cue stands for all that moves. Where a still picture is asked for, only the camera can."""
+    moving = [cue for cue in cues if cue.field == "moves" and cue.value not in ("static", "handheld")]
+    if not any((cue.field, cue.value) == ("effects", "still") for cue in cues):
+        moving += [cue for cue in cues if cue.field == "motion"]
+    first = [Cue("motion", "true", cue.start, cue.end) for cue in moving[:1]]
+    return sorted([cue for cue in cues if cue.field != "motion"] + first, key=lambda cue: cue.start)
+
+
+def _suggested(expect: Expectations, cues: list[Cue], has_plan: bool) -> list[str]:
+    """The fields that no cue requires. A look asked of some part cannot be held to any one shot."""
+    required = {
+        field
+        for cue in cues
+        if not cue.suggested and (has_plan or not (cue.partial and cue.field in _ONE_OF))
+        for field, _ in _stated(cue, expect, in_shot=has_plan)
+    }
+    named = [field for cue in cues for field, _ in _stated(cue, expect, in_shot=has_plan)]
+    return [field for field in dict.fromkeys(named) if field not in required]
 
 
 def _values(cues: list[Cue], field: str) -> list[Any]:
@@ -134,11 +160,22 @@ def _expectations(whole: list[Cue], in_shots: list[Cue]) -> Expectations:
         sound=not silent and bool(_values(cues, "sound")),
         no_characters=bool(_values([cue for cue in whole if not cue.partial], "no_characters")),
         effects=_values(cues, "effects"),
+        aspect=_aspect(_values(cues, "aspect")),
+        motion=bool(_values(cues, "motion")),
     )
 
 
+def _aspect(ranges: list[tuple[float, float]]) -> tuple[float, float] | None:
+    """The narrowest shape, if the others allow it: "vertical, 9:16". Two shapes are two deliverables."""
+    narrowest = min(ranges, key=lambda each: each[1] - each[0], default=None)
+    agrees = narrowest and all(
+        low / _SAME_SHAPE <= narrowest[0] <= high * _SAME_SHAPE for low, high in ranges
+    )
+    return narrowest if agrees else None
+
+
 def _shots(cues: list[Cue]) -> tuple[int, int] | None:
-    """A stated count comes first, then a script's, then a single take."""
+    """A stated count comes first, then a script's, then a single take or a montage."""
     counts: list[tuple[int, int]] = _values(cues, "shots")
     scripted: tuple[int, int] | None = _only(_values(cues, "scripted_shots"))
     if counts:
@@ -147,7 +184,8 @@ def _shots(cues: list[Cue]) -> tuple[int, int] | None:
         stated = (low, high) if low <= high else max(counts)
         return scripted if scripted and scripted[0] > stated[1] else stated
     one_take = any(cue.field == "one_take" and not cue.partial for cue in cues)
-    return scripted or ((1, 1) if one_take else None)
+    several = (2, MANY_SHOTS) if _values(cues, "several_shots") else None
+    return scripted or ((1, 1) if one_take else several)
 
 
 def _plan(
@@ -198,10 +236,12 @@ def _stated(cue: Cue, expect: Expectations, in_shot: bool) -> list[tuple[str, st
     field = cue.field.removeprefix("scripted_")
     if field == "one_take":
         return [("shots", "1"), ("pace", "long_take")] if expect.shots == (1, 1) else []
+    if field == "several_shots":
+        return [("shots", "2+")] if expect.shots == (2, MANY_SHOTS) else []
     settled = getattr(expect, field)
-    if field == "shots":
+    if field in ("shots", "aspect"):
         agrees = settled and cue.value[0] <= settled[0] and settled[1] <= cue.value[1]
-        return [(field, range_text(settled))] if agrees else []
+        return [(field, value_text(field, settled))] if agrees else []
     if field == "duration":
         return [(field, f"{settled:g}")] if settled == cue.value else []
     if field in _FLAGS:

@@ -1,10 +1,16 @@
-"""Shot counts and durations, in digits or words."""
+"""Shot counts, durations and aspect ratios, in digits or words."""
 
 import re
 from collections.abc import Iterator
 
 from cineeval.brief.model import MANY_SHOTS
+from cineeval.brief.quotes import LANDSCAPE, PORTRAIT
 from cineeval.brief.vocabulary import lead_in, scan, table, words
+
+_PLAIN_RATIOS = {(16, 9), (9, 16), (21, 9), (2.35, 1), (2.39, 1), (1.85, 1)}  # which mean nothing else
+_OTHER_RATIOS = {(1, 1), (4, 3), (3, 4), (3, 2), (2, 3), (4, 5), (5, 4), (9, 21), (2, 1), (2.4, 1)}
+_VIDEO_SIDES_PX = {480, 576, 720, 768, 1080, 1440, 2160}
+_NEAR_CHARS = 24  # from a ratio to the word that says what it is of
 
 
 def to_int(number: str) -> int:
@@ -62,5 +68,30 @@ def durations(text: str) -> Iterator[tuple[int, int, float]]:
             rest = match.groupdict().get("rest")
             seconds = seconds * 60 + (30 if rest == "半" else int(rest or 0))
         of_a_part = lead_in("not_a_duration", text, match.start("amount"), reach=40)
-        if seconds and not of_a_part and not words("not_a_duration_after").match(text, match.end()):
+        of_a_part = of_a_part or words("not_a_duration_after").match(text, match.end())
+        if seconds and not of_a_part and not _is_decade(text, *match.span()):
             yield *match.span(), seconds
+
+
+def _is_decade(text: str, start: int, end: int) -> bool:
+    if not words("decade").match(text, start):
+        return False
+    is_length = words("closes").match(text, end) and lead_in("as_a_length", text, start, reach=24)
+    return not is_length or bool(lead_in("era", text, start, reach=12))
+
+
+def aspects(text: str) -> Iterator[tuple[int, int, tuple[float, float]]]:
+    """Where each shape of the frame stands, and the widths over height that it allows."""
+    for match in _matches("ratios", text):
+        start, end = match.span()
+        sides = width, height = float(match["width"]), float(match["height"])
+        is_named = words("frame_shape").search(text, max(0, start - _NEAR_CHARS), end + _NEAR_CHARS)
+        is_tag = words("closes").match(text, end) and lead_in("opens", text, start, reach=8)
+        is_shape = sides in _PLAIN_RATIOS or min(sides) in _VIDEO_SIDES_PX
+        if (is_shape or (sides in _OTHER_RATIOS and (is_named or is_tag))) and not words("not_a_frame").match(
+            text, end
+        ):
+            yield start, end, (width / height, width / height)
+    for name, allowed in (("portrait", PORTRAIT), ("landscape", LANDSCAPE)):
+        for match in _matches(name, text):
+            yield *match.span(), allowed

@@ -13,8 +13,9 @@ from cineeval.brief.cues import find_cues, hide_speech
 from cineeval.brief.expectations import gather
 from cineeval.brief.layout import as_labelled_lines
 from cineeval.brief.model import Brief, Expectations, Module
-from cineeval.brief.prose import told_shots
-from cineeval.brief.script import ScriptEntry, close_run, find_runs
+from cineeval.brief.plan.prose import told_shots
+from cineeval.brief.plan.script import ScriptEntry, close_run, find_runs
+from cineeval.brief.scope import weighed
 from cineeval.brief.sections import (
     BriefSection,
     Heading,
@@ -89,8 +90,9 @@ def parse_brief(text: str) -> Brief:
     outer = [label for label in labels if not in_script[label.start] and not in_script[label.end - 1]]
     numbered = [heading for heading in numbered_modules(folded) if not in_script[heading.start]]
     sections = split_sections(folded, merge_headings(outer, numbered))
-    cues = find_cues(_broken_at(folded, sections), _zones(folded, sections, labels, in_script))
-    expect, plan, sources = gather(written, cues, entries or told_shots(folded, cues, sections))
+    broken, zones = _broken_at(folded, sections), _zones(folded, sections, labels, in_script)
+    cues = weighed(broken, find_cues(broken, zones), zones)
+    expect, plan, sources = gather(written, folded, cues, entries or told_shots(folded, cues, sections))
     modules, unmarked = _modules(written, sections)
     return Brief(text=text, modules=modules, unmarked=unmarked, expect=expect, plan=plan, sources=sources)
 

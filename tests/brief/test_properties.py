@@ -9,6 +9,7 @@ from cineeval.brief.reader import parse_brief
 from cineeval.brief.vocabulary import fold, pattern, scan, table
 from tests.brief.cases import CORE, load_cases, reading
 
+SCANNED = ["moves", "terms", "effects", "numbers", "lookalikes"]
 PIECES = sorted({piece for _, text, _ in load_cases() for piece in re.split(r"(?<=[\n,，。:：|])", text)})
 briefs = st.lists(st.sampled_from(PIECES) | st.text(max_size=6), max_size=30).map(
     lambda parts: "a\n" + "".join(parts)
@@ -36,14 +37,14 @@ def _patterns(entry):
             yield from _patterns(part)
 
 
-@pytest.mark.parametrize("name", ["words", "headings", "moves", "terms", "numbers", "lookalikes"])
+@pytest.mark.parametrize("name", ["words", "scope", "scripts", "headings", *SCANNED])
 def test_every_repeat_in_the_vocabulary_is_bounded(name):
     for source in _patterns(table(name)):
         outside_classes = re.sub(r"\[[^\]]*\]", "", re.sub(r"\\.", "", source))
         assert not re.search(r"[*+]|\{\d+,\}", outside_classes), source
 
 
-@pytest.mark.parametrize("name", ["moves", "terms", "numbers", "lookalikes"])
+@pytest.mark.parametrize("name", SCANNED)
 def test_scanning_near_stems_finds_what_a_whole_search_does(name):
     texts = [fold(text) for _, text, _ in load_cases()][::3]
     text = "\n".join(texts[::2]) + " ".join(texts[1::2])

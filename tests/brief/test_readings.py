@@ -84,6 +84,7 @@ def test_sources_quote_the_words_as_written():
     assert {(source.field, source.value, source.words) for source in brief.sources} == {
         ("shots", "5+", "至少５個鏡頭"),
         ("moves", "in", "緩緩推近"),
+        ("motion", "true", "緩緩推近"),
         ("depth", "shallow", "Shallow Focus"),
     }
 

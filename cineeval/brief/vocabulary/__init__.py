@@ -47,9 +47,14 @@ def table(name: str) -> dict[str, Any]:
     return tomllib.loads((files(__name__) / f"{name}.toml").read_text(encoding="utf-8"))
 
 
+@cache
+def _named() -> dict[str, list[str]]:
+    return table("words") | table("scope") | table("scripts")
+
+
 def _expand(alternatives: Iterable[str]) -> str:
     source = "|".join(alternatives).replace(" ", r"(?:[\x20\t_-]{1,3})")
-    return "(?:" + re.sub(r"\{([a-z_]+)\}", lambda name: _expand(table("words")[name[1]]), source) + ")"
+    return "(?:" + re.sub(r"\{([a-z_]+)\}", lambda name: _expand(_named()[name[1]]), source) + ")"
 
 
 @cache
@@ -60,24 +65,24 @@ def pattern(*alternatives: str) -> re.Pattern[str]:
 
 @cache
 def words(name: str) -> re.Pattern[str]:
-    """The pattern of one entry of `words.toml`."""
-    return pattern(*table("words")[name])
+    """The pattern of one entry."""
+    return pattern(*_named()[name])
 
 
 def lead_in(name: str, text: str, position: int, reach: int = 90) -> re.Match[str] | None:
-    """The entry `name` of `words.toml`, if it ends at `position`."""
+    """The entry `name`, if it ends at `position`."""
     return pattern("{" + name + r"}\Z").search(text, max(0, position - reach), position)
 
 
 def first_between(name: str, text: str, start: int, end: int) -> int | None:
-    """Where the first `name` of `words.toml` that lies between `start` and `end` begins."""
+    """Where the first `name` that lies between `start` and `end` begins."""
     starts, ends = _everywhere(name, text)
     index = bisect_left(starts, start)
     return starts[index] if index < len(starts) and ends[index] <= end else None
 
 
 def after_last(name: str, text: str, earliest: int, position: int) -> int:
-    """Where the last `name` of `words.toml` before `position` ends, or else `earliest`."""
+    """Where the last `name` before `position` ends, or else `earliest`."""
     ends = _everywhere(name, text)[1]
     index = bisect_right(ends, position)
     return max(earliest, ends[index - 1]) if index else earliest
@@ -140,4 +145,4 @@ def _wordings(source: str) -> list[StemmedPattern]:
 
 @cache
 def _stems_of(name: str) -> Stems | None:
-    return any_of([wording for source in table("words")[name] for wording in _wordings(source)])
+    return any_of([wording for source in _named()[name] for wording in _wordings(source)])

@@ -5,35 +5,36 @@ from dataclasses import replace
 from itertools import pairwise
 
 from cineeval.brief.cues import Cue
-from cineeval.brief.script import ScriptEntry
-from cineeval.brief.vocabulary import fold, lead_in, words
+from cineeval.brief.plan.script import ScriptEntry
+from cineeval.brief.vocabulary import lead_in, words
 
 _REACH_CHARS = 40  # of the words that place a fade
 _PAIR_CHARS = 6  # the room for "and" in "fade in and fade out"
 
 
 def inner_fades_as_joins(cues: list[Cue], entries: list[ScriptEntry]) -> list[Cue]:
-    """A scripted shot that fades out, and is not the last, fades into the next."""
+    """A scripted shot that fades out and is not the last, or in and is not the first, joins another."""
     if not entries or entries[0].form == "prose":
         return cues
     starts, last = [entry.start for entry in entries], max(entry.number for entry in entries)
 
     def is_inner(cue: Cue) -> bool:
-        if (cue.field, cue.value) != ("edge_fades", "fade_out"):
+        if cue.field != "edge_fades":
             return False
         entry = entries[bisect(starts, cue.start) - 1]
-        return entry.start <= cue.start < entry.end and entry.number < last
+        return entry.start <= cue.start < entry.end and entry.number != (
+            last if cue.value == "fade_out" else 1
+        )
 
     return [replace(cue, field="transitions", value="fade") if is_inner(cue) else cue for cue in cues]
 
 
-def fades_between(text: str, cues: list[Cue]) -> bool:
+def fades_between(folded: str, cues: list[Cue]) -> bool:
     """Whether a brief that asks for an opening or closing fade allows fades between shots too."""
     edges = [cue for cue in cues if cue.field == "edge_fades"]
     joins = {cue.value for cue in cues if cue.field == "transitions"}
     if not edges or not joins:
         return False
-    folded = fold(text)
 
     def placed(where: str, cue: Cue) -> bool:
         before = lead_in(f"{where}_before_fade", folded, cue.start, reach=_REACH_CHARS)

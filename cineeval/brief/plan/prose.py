@@ -4,15 +4,17 @@ from dataclasses import replace
 from itertools import pairwise
 
 from cineeval.brief.cues import Cue, sentence_start
-from cineeval.brief.script import ScriptEntry
+from cineeval.brief.plan.script import ScriptEntry
 from cineeval.brief.sections import BriefSection
 from cineeval.brief.vocabulary import lead_in, words
+
+_ASIDE_CHARS = 60  # room for a few directions, such as "Cool tones. No audio."
 
 
 def told_shots(text: str, cues: list[Cue], sections: list[BriefSection]) -> list[ScriptEntry]:
     """One entry for what comes before the first "cut to", and one for what follows each."""
     cuts = _cuts(text, cues)
-    if not cuts or any(cue.field == "pace" and cue.value in ("fast", "variable") for cue in cues):
+    if not cuts or any(cue.is_of_many_shots for cue in cues):
         return []  # a montage has more shots than it names
     bodies = [(section.heading.end, section.end) for section in sections] or [(0, len(text))]
     # Cuts named under two headings may be the same cuts.
@@ -27,9 +29,12 @@ def told_shots(text: str, cues: list[Cue], sections: list[BriefSection]) -> list
         return []
     stop = words("sentence_end").search(text, cuts[-1].body + 1, body[1])
     entries = [ScriptEntry(1, start, start, form="prose"), *cuts]
+    end = stop.end() if stop else body[1]
+    if len(cuts) == 1 and (body[1] - body[0]) - (end - start) > max(end - start, _ASIDE_CHARS):
+        return []  # a passing cut in a longer text, which leaves the other shots untold
     return [
         *(replace(entry, end=after.start) for entry, after in pairwise(entries)),
-        replace(entries[-1], end=stop.end() if stop else body[1]),
+        replace(entries[-1], end=end),
     ]
 
 

@@ -21,12 +21,12 @@ class ScriptEntry:
     body: int  # where the marker ends
     end: int = 0
     times: tuple[float, float | None] | None = None
-    form: Literal["marked", "timed", "prose"] = "marked"  # what shows that it is a shot
+    form: Literal["marked", "scene", "act", "timed", "prose"] = "marked"  # what sets it apart
 
 
 def find_runs(text: str) -> list[list[ScriptEntry]]:
     """Each series of markers that counts up from shot 1. The entries do not know their ends yet."""
-    for find in (_numbered, _cut_tokens, _timed, _started, _listed):
+    for find in (_tagged, _numbered, _cut_tokens, _timed, _started, _acts, _listed):
         runs: list[list[ScriptEntry]] = []
         for entry in find(text):
             if runs and entry.number in (0, runs[-1][-1].number + 1):  # 0 is "the last shot"
@@ -43,13 +43,27 @@ def _only_mentioned(text: str, run: list[ScriptEntry]) -> bool:
     return len(run) == 2 and bool(words("last_shot").search(text, run[1].start, run[1].body + 1))
 
 
+def _tagged(text: str) -> list[ScriptEntry]:
+    tags = list(words("shot_tag").finditer(text))
+    from_zero = bool(tags) and int(tags[0]["number"]) == 0
+    return [ScriptEntry(int(tag["number"]) + from_zero, *tag.span()) for tag in tags]
+
+
+def _acts(text: str) -> list[ScriptEntry]:
+    return [
+        ScriptEntry(to_int(match["a"] or match["b"]), *match.span(), form="act")
+        for match in words("act_marker").finditer(text)
+    ]
+
+
 def _numbered(text: str) -> list[ScriptEntry]:
     entries: list[ScriptEntry] = []
     for match in words("shot_marker").finditer(text):
         if match["opener"] and entries:
             continue
         before = lead_in("timed_lead", text, match.start(), reach=40)
-        entries.append(ScriptEntry(_shot_number(match), (before or match).start(), match.end()))
+        entry = ScriptEntry(_shot_number(match), (before or match).start(), match.end())
+        entries.append(replace(entry, form="scene") if words("scene_marker").search(match[0]) else entry)
     return entries
 
 
@@ -171,6 +185,8 @@ def _last_end(
     if not (several_lines and any(inner)):
         ends += [h.start for h in headings if h.start > position and h.module and h.module not in inner]
     end = min(ends)
+    if words("shot_tag").match(text, last.start):
+        return end  # each is a whole prompt, whose "throughout the video" means its own shot
     for stop in words("sentence_end").finditer(text, position, end):
         if words("about_every_shot").match(text, stop.end(), end):
             return stop.end()
@@ -178,9 +194,10 @@ def _last_end(
 
 
 def _times(text: str, entry: ScriptEntry, reached: float | None) -> tuple[float, float] | None:
-    for match in words("time_range").finditer(text, entry.start, entry.end):
-        if times := _time_span(match):
-            return times
+    for name in ("time_pair", "time_range"):
+        for match in words(name).finditer(text, entry.start, entry.end):
+            if times := _time_span(match):
+                return times
     if reached is None:
         return None
     if keyed := words("keyed_times").search(text, entry.body, entry.end):

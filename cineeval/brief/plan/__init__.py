@@ -1,0 +1,1 @@
+"""The shots that a brief describes, and the order of the moves within them."""

@@ -1,0 +1,122 @@
+"""Whether a cue speaks of the picture or of one thing in it, and whether it is required or only suggested.
+
+Prompts describe as much as they direct. "A lamp casts a warm glow" asks for a lamp, "a warmly lit room"
+suggests a colour, and "warm grade" requires one. Under its module's label, a cue is always a direction.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
+
+from cineeval.brief.cues import Cue, sentence_start
+from cineeval.brief.model import Module
+from cineeval.brief.sections import Zones
+from cineeval.brief.vocabulary import after_last, first_between, lead_in, words
+
+Weight = Literal["required", "suggested", "none"]
+_CLAUSE_CHARS = 80  # how far the words that qualify a cue can stand from it
+
+
+def weighed(text: str, cues: list[Cue], zones: Zones) -> list[Cue]:
+    """`cues` without those about one thing, and with those marked that are only suggested."""
+    kept = []
+    for cue in cues:
+        weigh, module = _WEIGHERS.get(cue.field, (None, None))
+        is_direction = module and zones.at(cue.start) == module
+        weight = weigh(text, cue) if weigh and not is_direction else "required"
+        if weight != "none":
+            kept.append(replace(cue, suggested=True) if weight == "suggested" else cue)
+    return kept
+
+
+def _clause(text: str, cue: Cue) -> tuple[int, int]:
+    reach = cue.end + _CLAUSE_CHARS
+    start = after_last("phrase_end", text, max(0, cue.start - _CLAUSE_CHARS), cue.start)
+    return start, first_between("phrase_end", text, cue.end, reach) or reach
+
+
+def _has(name: str, text: str, start: int, end: int) -> bool:
+    return words(name).search(text, start, end) is not None
+
+
+def _is_tag(text: str, cue: Cue) -> bool:
+    """Whether the cue is a clause by itself, as in a list of directions."""
+    return bool(words("tag_closing").match(text, cue.end) and lead_in("tag_lead", text, cue.start, reach=48))
+
+
+def _colour(text: str, cue: Cue) -> Weight:
+    start, end = _clause(text, cue)
+    if _has("grading", text, start, end) and not lead_in("owner", text, cue.start, reach=40):
+        return "required"
+    is_of_a_thing = (
+        _has("light_source", text, start, cue.start)
+        or lead_in("owner", text, cue.start)
+        or words("thing_after").match(text, cue.end)
+    )
+    fills_picture = _has("whole_picture", text, start, end)
+    if is_of_a_thing:
+        return "suggested" if fills_picture else "none"
+    is_tag = _is_tag(text, cue)
+    if _has("patch_of_light", text, cue.start, cue.end):
+        return "suggested" if fills_picture or is_tag else "none"
+    return "required" if is_tag or not _has("mere_light", text, cue.start, cue.end) else "suggested"
+
+
+def _depth(text: str, cue: Cue) -> Weight:
+    return "required" if _has("lens_talk", text, cue.start, cue.end) or _is_tag(text, cue) else "suggested"
+
+
+def _rack_focus(text: str, cue: Cue) -> Weight:
+    """ "The focus shifts to her" tells where the story goes, unless its sentence speaks of sharpness."""
+    if not words("attention_too").match(text, cue.start) or _is_tag(text, cue):
+        return "required"
+    end = first_between("sentence_end", text, cue.end, cue.end + 2 * _CLAUSE_CHARS) or cue.end + _CLAUSE_CHARS
+    if _has("sharpness", text, sentence_start(text, cue.start), end):
+        return "required"
+    return "suggested" if words("from_to").search(text, cue.start, cue.end + len(" from")) else "none"
+
+
+def _sound(text: str, cue: Cue) -> Weight:
+    if lead_in("listens_to", text, cue.start, reach=40):
+        return "none"
+    return "suggested" if words("heard_in_scene").fullmatch(text, cue.start, cue.end) else "required"
+
+
+def _fade(text: str, cue: Cue) -> Weight:
+    """A logo, a sound or a memory fades as the picture does."""
+    if not words("fade_verb").match(text, cue.start) or lead_in("picture_fades", text, cue.start):
+        return "required"
+    if lead_in("same_subject", text, cue.start, reach=30):
+        is_overlay = _has("overlays", text, sentence_start(text, cue.start), cue.start)
+        return "none" if is_overlay and not _has("to_black", text, cue.start, cue.end) else "required"
+    return "required" if lead_in("fade_ordered", text, cue.start) else "none"
+
+
+def _effect(text: str, cue: Cue) -> Weight:
+    """A small light that flickers leaves the picture steady."""
+    is_small = cue.value == "flicker" and _has("small_light", text, *_clause(text, cue))
+    return "none" if is_small and not words("strobe").match(text, cue.start) else "required"
+
+
+def _move(text: str, cue: Cue) -> Weight:
+    """ "It zooms in" is the camera's move only after the camera was named."""
+    if not lead_in("it", text, cue.start, reach=24):
+        return "required"
+    return "required" if _has("camera", text, max(0, cue.start - 3 * _CLAUSE_CHARS), cue.end) else "none"
+
+
+def _aspect(text: str, cue: Cue) -> Weight:
+    """No generator makes a cinema's frame: it draws bars within its own."""
+    return "suggested" if _has("cinema_frame", text, cue.start, cue.end) else "required"
+
+
+_WEIGHERS: dict[str, tuple[Callable[[str, Cue], Weight], Module | None]] = {
+    "temperature": (_colour, "camera"),
+    "depth": (_depth, "camera"),
+    "rack_focus": (_rack_focus, "camera"),
+    "moves": (_move, "camera"),
+    "sound": (_sound, "sound"),
+    "edge_fades": (_fade, "editing"),
+    "effects": (_effect, None),
+    "aspect": (_aspect, None),
+}
