@@ -1,8 +1,8 @@
 """A comparison as one page, with the worst regressions side by side."""
 
-import base64
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import count as count_up
 from pathlib import Path
 
 import numpy as np
@@ -12,18 +12,14 @@ from cineeval.comparison.pairing import ItemPair
 from cineeval.comparison.result import BatchComparison, Difference, Regression
 from cineeval.comparison.wording import ComparisonWording, interval_text, signed
 from cineeval.errors import InputError
-from cineeval.media.probing import probe
-from cineeval.media.stills import read_stills
 from cineeval.paths import located
-from cineeval.report.links import video_links
+from cineeval.report.html import saved_stills
+from cineeval.report.links import href
 from cineeval.report.page import render_page
-from cineeval.score.result import Report
+from cineeval.score.result import Report, Retake
 
-# Ten regressions then take one or two megabytes.
+# Of each side, from its report's own page. Ten regressions then take two or three megabytes.
 STILLS = 4
-STILL_SIDE_PX = 480
-# Stills are decoded from the keyframe before each, so a long film shows only its opening.
-MAX_FRAME = 1500
 MAX_SLICES = 100
 MAX_UNPAIRED = 500
 FALLS_SHOWN = 3
@@ -39,6 +35,7 @@ class PlayerSide:
     stills: list[str]  # data URLs
     report: str | None
     reasons: dict[str, str]  # why it scored as it did, by dimension or gate item
+    top_retake: Retake | None
 
 
 @dataclass(frozen=True)
@@ -54,13 +51,18 @@ def render_comparison(comparison: BatchComparison, pairs: Sequence[ItemPair], pa
     folders = {side: located(run.folder, page_dir.resolve()) for side, run in comparison.runs.items()}
     by_id = {pair.baseline.id: pair for pair in pairs}
 
+    numbers = count_up(1)
+
+    def link(file: Path) -> str:
+        return href(file, page_dir, f"linked/{next(numbers)}{file.suffix}")
+
     def side_by_side(regression: Regression) -> SideBySide:
         pair = by_id[regression.id]
         # A gate failure lowers every dimension alike, so the gate's own findings say more.
         falls = [] if regression.gate_failed_items else list(regression.dimensions.items())[:FALLS_SHOWN]
         one_file = pair.baseline.video == pair.candidate.video
         takes: dict[str, PlayerSide] = {
-            side: _take(getattr(pair, side), getattr(regression, side), folder, page_dir, one_file)
+            side: _take(getattr(pair, side), getattr(regression, side), folder, link, one_file)
             for side, folder in folders.items()
         }
         return SideBySide(regression, pair.candidate.prompt, dict(falls), takes)
@@ -88,21 +90,24 @@ def _axis_end(differences: Sequence[Difference]) -> float:
     return next((end for end in _AXIS_ENDS if end >= needed), _AXIS_ENDS[-1])
 
 
-def _take(result: ItemResult, score: float, folder: Path, page_dir: Path, one_file: bool) -> PlayerSide:
-    def link(path: Path | None) -> str | None:
-        return video_links(path, page_dir)[0] if path and path.is_file() else None
-
+def _take(
+    result: ItemResult, score: float, folder: Path, link: Callable[[Path], str], one_file: bool
+) -> PlayerSide:
     video, page = Path(result.video), folder / result.report if result.report else None
-    report = _report(page.with_suffix(".json")) if page and page.is_file() else None
+    if not (page and page.is_file()):
+        return PlayerSide(score, link(video) if video.is_file() else None, [], None, {}, None)
     reasons = {}
-    if report:
+    if report := _report(page.with_suffix(".json")):
         reasons = {key: each.reason or each.rule_reason for key, each in report.dimensions.items()}
         reasons |= {key: e.rule_reason for key, e in report.dimensions.items() if e.status == "not_judged"}
         reasons |= {item.item: item.note for item in report.gate.items}
     # A new checkpoint's clips are often written over the old, and must not be shown as the baseline's.
-    if not video.is_file() or (one_file and page and report and video.stat().st_mtime > page.stat().st_mtime):
-        return PlayerSide(score, None, [], link(page), reasons)
-    return PlayerSide(score, link(video), _stills(video), link(page), reasons)
+    playable = video.is_file() and not (one_file and video.stat().st_mtime > page.stat().st_mtime)
+    stills = saved_stills(page)
+    count = min(STILLS, len(stills))
+    stills = [stills[len(stills) * (2 * at + 1) // (2 * count)] for at in range(count)]
+    top_retake = report.retakes[0] if report and report.retakes else None
+    return PlayerSide(score, link(video) if playable else None, stills, link(page), reasons, top_retake)
 
 
 def _report(path: Path) -> Report | None:
@@ -110,15 +115,3 @@ def _report(path: Path) -> Report | None:
         return Report.load(path)
     except InputError:
         return None
-
-
-def _stills(video: Path) -> list[str]:
-    try:
-        source = probe(video)
-        frames = min(len(source.times_s), MAX_FRAME)
-        stills = read_stills(
-            source, [frames * (2 * n + 1) // (2 * STILLS) for n in range(STILLS)], STILL_SIDE_PX
-        )
-    except InputError:
-        return []
-    return [f"data:image/jpeg;base64,{base64.b64encode(still.jpeg).decode()}" for still in stills]

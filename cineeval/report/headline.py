@@ -62,6 +62,8 @@ def _reasons(say: ReportWording) -> Iterator[str]:
         yield say("explain.one_retake" if count == 1 else "explain.retakes", count=count, kinds=kinds)
     elif report.analysis and report.decision != "regenerate":
         yield say.no_retakes()
+    if opening := say.opening():
+        yield opening
     if report.status == "incomplete":
         yield say("explain.incomplete")
     if errors := [key for key, result in report.dimensions.items() if result.status == "error"]:

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from cineeval import __version__
 from cineeval.phrases import clock, phrase
 from cineeval.report.radar import Series, lay_out_radar
-from cineeval.report.wording import check_tone, score_text, score_tone, span_text
+from cineeval.report.wording import check_tone, fault_name, percent_text, score_text, score_tone, span_text
 
 
 class _CompiledTemplates(FileSystemBytecodeCache):
@@ -40,10 +40,13 @@ def _environment() -> Environment:
     )
     with suppress(OSError, RuntimeError):  # there is no temporary folder that is the user's alone
         environment.bytecode_cache = _CompiledTemplates(pattern=f"cineeval-{__version__}-%s.cache")
-    environment.filters.update(clock=clock, score=score_text, tone=score_tone, check_tone=check_tone)
+    environment.filters.update(
+        clock=clock, percent=percent_text, score=score_text, tone=score_tone, check_tone=check_tone
+    )
     environment.globals.update(
         version=__version__,
         asset=_asset,
+        fault_name=fault_name,
         phrase=phrase,
         span=span_text,
         lay_out_radar=lay_out_radar,

@@ -31,6 +31,13 @@ def score_text(score: float | None) -> str:
     return NO_SCORE if score is None else show(Fraction(str(score)))
 
 
+def percent_text(share: float | None) -> str:
+    """One failure in a thousand is not 0%."""
+    if share is None:
+        return NO_SCORE
+    return f"{share:.0%}" if share in (0, 1) or 0.1 <= share <= 0.99 else f"{share:.1%}"
+
+
 def score_tone(score: float | None) -> Tone:
     if score is None:
         return "none"
@@ -103,6 +110,14 @@ class ReportWording(Phrasebook):
     def kind(self, retake: Retake) -> str:
         """What a retake or a remark is about, in a word or two."""
         return fault_name(retake.defect or retake.kind or "unknown", self.report.lang)
+
+    def opening(self) -> str:
+        """Whether the video opens on the picture that it was given; empty if it was given none."""
+        found = self.report.analysis and self.report.analysis.first_frame
+        if not found:
+            return ""
+        key = "reference.opens_on_it" if found.matches else "reference.opens_on_another"
+        return self(key, similarity=found.similarity, shift=found.color_shift or 0)
 
     def good_until_s(self) -> float | None:
         """Where the first major defect starts; None if there is none."""
