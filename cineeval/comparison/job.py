@@ -79,10 +79,13 @@ def compare_runs(
     result.warnings += _warnings(batches, sides, lang)
     if out is not None:
         from cineeval.comparison.page import render_comparison
+        from cineeval.comparison.sweep_page import render_sweep
 
         write_document(out / JSON_FILE, result)
         if isinstance(result, BatchComparison):
             write_atomically(out / PAGE_FILE, render_comparison(result, pairing.scored, out))
+        else:
+            write_atomically(out / PAGE_FILE, render_sweep(result, out))
     return result
 
 

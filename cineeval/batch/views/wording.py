@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from cineeval.batch.results import Run
 from cineeval.batch.summary import BatchSummary, Mean, Rate
 from cineeval.phrases import phrase
-from cineeval.report.wording import NO_SCORE, Phrasebook, score_text
+from cineeval.report.wording import NO_SCORE, Phrasebook, percent_text, score_text
 
 
 class BatchWording(Phrasebook):
@@ -20,10 +20,10 @@ class BatchWording(Phrasebook):
         return "–".join(map(score_text, mean.ci)) if mean and mean.ci else NO_SCORE
 
     def rate(self, rate: Rate | None) -> str:
-        return _percent(rate.rate) if rate else NO_SCORE
+        return percent_text(rate.rate) if rate else NO_SCORE
 
     def rate_interval(self, rate: Rate) -> str:
-        return "–".join(map(_percent, rate.ci))
+        return "–".join(map(percent_text, rate.ci))
 
     def facts(self) -> list[str]:
         model = self._run.method.judge_model
@@ -37,8 +37,3 @@ class BatchWording(Phrasebook):
         return [
             self(f"gap.{key}", count=count, total=summary.items) for key, count in counts.items() if count
         ]
-
-
-def _percent(share: float) -> str:
-    """One failure in a thousand is not 0%."""
-    return f"{share:.0%}" if share in (0, 1) or 0.1 <= share <= 0.99 else f"{share:.1%}"
