@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cineeval.defect_types import DefectType
-from cineeval.measure.timeline import Bytes
+from cineeval.measure.analysis import Defect
+from cineeval.measure.shots.cutting import Cutting
+from cineeval.measure.timeline import Bytes, Timeline
 
 # Two thumbnails that correlate this well show the same thing, whatever their exposure.
 SAME_PICTURE = 0.7
@@ -21,6 +23,25 @@ class DefectFrames:
     end_frame: int  # a jump has no frames of its own, and ends where it starts
     is_major: bool
     shown_by: tuple[int, ...]
+    period_s: float | None = None
+
+    def in_seconds(self, timeline: Timeline) -> Defect:
+        return Defect(
+            self.type,
+            timeline.time_s(self.start_frame),
+            timeline.time_s(self.end_frame),
+            "major" if self.is_major else "minor",
+            sorted({min(max(frame, 0), len(timeline) - 1) for frame in self.shown_by}),
+            self.period_s,
+        )
+
+
+def steps_in_shots(cutting: Cutting) -> NDArray[np.bool_]:
+    """Whether the step into each frame lies inside one shot, clear of its transitions."""
+    in_shot = np.zeros(cutting.shots[-1].end_frame, np.bool_)
+    for shot in cutting.shots:
+        in_shot[shot.clear_start_frame + 1 : shot.clear_end_frame] = True
+    return in_shot
 
 
 def likeness(first: Bytes, second: Bytes) -> float:

@@ -7,7 +7,7 @@ from cineeval.measure.defects.blur import find_blur
 from cineeval.measure.defects.ends import find_burnt_ends
 from cineeval.measure.defects.exposure import find_black, find_flashes
 from cineeval.measure.defects.flicker import find_flicker
-from cineeval.measure.defects.frames import DefectFrames
+from cineeval.measure.defects.frames import DefectFrames, steps_in_shots
 from cineeval.measure.defects.freeze import find_freezes
 from cineeval.measure.defects.glitch import find_glitches
 from cineeval.measure.defects.jitter import find_jitter
@@ -17,10 +17,7 @@ from cineeval.measure.timeline import Timeline
 
 
 def find_picture_defects(timeline: Timeline, cutting: Cutting) -> list[Defect]:
-    # Whether the step into each frame lies inside one shot, clear of its transitions.
-    in_shot = np.zeros(len(timeline), np.bool_)
-    for shot in cutting.shots:
-        in_shot[shot.clear_start_frame + 1 : shot.clear_end_frame] = True
+    in_shot = steps_in_shots(cutting)
     is_explained = np.zeros(len(timeline) + 1, np.bool_)
     defects: list[DefectFrames] = []
 
@@ -41,16 +38,4 @@ def find_picture_defects(timeline: Timeline, cutting: Cutting) -> list[Defect]:
     keep(find_glitches(timeline, in_shot), unless_explained=True)
     keep(find_freezes(timeline, in_shot & ~timeline.is_blank))
     keep(find_jumps(timeline, in_shot), unless_explained=True)
-    return [
-        _in_seconds(defect, timeline) for defect in sorted(defects, key=lambda defect: defect.start_frame)
-    ]
-
-
-def _in_seconds(defect: DefectFrames, timeline: Timeline) -> Defect:
-    return Defect(
-        defect.type,
-        timeline.time_s(defect.start_frame),
-        timeline.time_s(defect.end_frame),
-        "major" if defect.is_major else "minor",
-        sorted({min(max(frame, 0), len(timeline) - 1) for frame in defect.shown_by}),
-    )
+    return [defect.in_seconds(timeline) for defect in sorted(defects, key=lambda defect: defect.start_frame)]
