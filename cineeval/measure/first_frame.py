@@ -23,7 +23,7 @@ Pixels = NDArray[np.float32]
 MIN_SIMILARITY = 0.7
 # A crop may keep as little as this share of each side.
 MIN_CROP = 0.5
-CROP_STEPS = 15
+CROP_STEPS, PLACINGS_TRIED = 15, 4
 # Long sides. The comparison is coarse enough to pass over what an encoder or a VAE loses.
 STILL_SIDE_PX, COMPARED_SIDE_PX, SEARCH_SIDE_PX = 480, 128, 56
 MIN_SIDE_PX = 16
@@ -31,7 +31,10 @@ MIN_SIDE_PX = 16
 FINE_PX, COARSE_PX = 0.8, 3.0
 # Detail with less variance than this, in grey levels squared, is noise: two plain pictures are alike.
 PLAIN_VARIANCE = 0.25
-_EDGE_PX = 2
+# Beyond this many grey levels an edge counts for no more in lining up, or the rim of a padding would decide.
+FIRM_EDGE_LEVELS = 4
+_EDGE_PX = 3
+_INSIDE = np.s_[_EDGE_PX:-_EDGE_PX, _EDGE_PX:-_EDGE_PX]
 
 
 class _Placing(NamedTuple):
@@ -60,24 +63,24 @@ def compare_pictures(image: NDArray[np.uint8], frame: NDArray[np.uint8]) -> tupl
     """How alike their detail is once lined up, from 0 to 1, and the mean distance of their colours in Lab."""
     first, second = (_resized(rgb, _size(rgb, STILL_SIDE_PX)) for rgb in (image, frame))
     whole = _Placing(0.0, second, first, (0.0, 0.0, 1.0, 1.0))
-    best = max([whole, *_placings(second, first), *_placings(first, second)], key=lambda each: each.score)
+    likely = sorted([*_placings(second, first), *_placings(first, second)], key=lambda each: -each.score)
     # The search is blind in a picture with little detail, so the plain reading is always tried too.
-    return max(_compare(*_lined_up(placing)) for placing in (whole, best))
+    return max(_compare(*_lined_up(placing)) for placing in (whole, *likely[:PLACINGS_TRIED]))
 
 
 def _placings(inner: Pixels, outer: Pixels) -> Iterator[_Placing]:
     """The best place at each scale: keeping the shape, as a crop does, or stretched to fill the other."""
     width, height = _size(inner, SEARCH_SIDE_PX)
-    template = _detail(_resized(inner, (width, height)))[_EDGE_PX:-_EDGE_PX, _EDGE_PX:-_EDGE_PX]
-    if template.var() < PLAIN_VARIANCE:
-        return
+    template = _outlines(_resized(inner, (width, height)))[_INSIDE]
     grey = _grey(outer)
     cover = max(width / grey.shape[1], height / grey.shape[0])
     for across, down in {(round(grey.shape[1] * cover), round(grey.shape[0] * cover)), (width, height)}:
         for scale in np.geomspace(1, 1 / MIN_CROP, CROP_STEPS):
             size = round(across * scale), round(down * scale)
-            scores = cv2.matchTemplate(_detail(_resized(grey, size)), template, cv2.TM_CCOEFF_NORMED)
-            _, score, _, (x, y) = cv2.minMaxLoc(scores)
+            # Not a correlation, which would be perfect wherever the outer picture is plain.
+            misfits = cv2.matchTemplate(_outlines(_resized(grey, size)), template, cv2.TM_SQDIFF)
+            misfit, _, (x, y), _ = cv2.minMaxLoc(misfits)
+            score = 1 - misfit / (float(np.square(template).sum()) + 1)
             box = (x - _EDGE_PX) / size[0], (y - _EDGE_PX) / size[1], width / size[0], height / size[1]
             yield _Placing(score, inner, outer, box)
 
@@ -91,7 +94,7 @@ def _lined_up(placing: _Placing) -> tuple[Pixels, Pixels]:
     warp = np.array([[1, 0, left * outer.shape[1]], [0, 1, top * outer.shape[0]]], np.float32)
     with suppress(cv2.error):  # it does not converge on unlike pictures
         until = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 1e-3
-        found = cv2.findTransformECC(_detail(inner), _detail(outer), warp.copy(), cv2.MOTION_AFFINE, until)
+        found = cv2.findTransformECC(_outlines(inner), _outlines(outer), warp.copy(), cv2.MOTION_AFFINE, until)
         warp = np.asarray(found[1], np.float32)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     part = cv2.warpAffine(outer, warp, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
@@ -99,7 +102,7 @@ def _lined_up(placing: _Placing) -> tuple[Pixels, Pixels]:
 
 
 def _compare(first: Pixels, second: Pixels) -> tuple[float, float]:
-    a, b = (_detail(each)[_EDGE_PX:-_EDGE_PX, _EDGE_PX:-_EDGE_PX] for each in (first, second))
+    a, b = (_detail(each)[_INSIDE] for each in (first, second))
     spread = np.sqrt((np.mean(a * a) + PLAIN_VARIANCE) * (np.mean(b * b) + PLAIN_VARIANCE))
     similarity = (np.mean(a * b) + PLAIN_VARIANCE) / spread
     ours, theirs = (
@@ -132,3 +135,7 @@ def _blurred(pixels: Pixels, sigma_px: float) -> Pixels:
 def _detail(pixels: Pixels) -> Pixels:
     grey = _grey(pixels)
     return _blurred(grey, FINE_PX) - _blurred(grey, COARSE_PX)
+
+
+def _outlines(pixels: Pixels) -> Pixels:
+    return np.tanh(_detail(pixels) / FIRM_EDGE_LEVELS)
