@@ -78,9 +78,8 @@ def small_rgb(given):
 
 
 def margins(given):
-    out = np.empty((2, 2), np.float32)
     return (
-        lambda: measure_margins(given.planes, out),
+        lambda: measure_margins(given.planes),
         lambda: [(given.luma > 22).any(axis=axis).argmax() for axis in (0, 1)],
     )
 

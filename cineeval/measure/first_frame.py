@@ -94,7 +94,9 @@ def _lined_up(placing: _Placing) -> tuple[Pixels, Pixels]:
     warp = np.array([[1, 0, left * outer.shape[1]], [0, 1, top * outer.shape[0]]], np.float32)
     with suppress(cv2.error):  # it does not converge on unlike pictures
         until = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 1e-3
-        found = cv2.findTransformECC(_outlines(inner), _outlines(outer), warp.copy(), cv2.MOTION_AFFINE, until)
+        found = cv2.findTransformECC(
+            _outlines(inner), _outlines(outer), warp.copy(), cv2.MOTION_AFFINE, until
+        )
         warp = np.asarray(found[1], np.float32)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     part = cv2.warpAffine(outer, warp, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)

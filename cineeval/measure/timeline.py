@@ -65,7 +65,7 @@ class Looks:
     pixels: Bytes  # (looks, 3, rows, columns): real RGB pixels on an even grid
     laplacian: Floats  # (looks, 8, 8), at 320 pixels
     gradient: Floats  # (looks, 8, 8): mean squared steps between neighbours, at 320 pixels
-    margins: Floats  # (looks, 2, 2), of the stored frame, as `cineeval_kernels.margins` lays them out
+    margins: Floats  # (looks, 2, 3), of the stored frame, as `scan.bars.measure_margins` lays them out
 
     def counts(self, look: int) -> NDArray[np.int32]:
         """A look's histogram, to scale."""

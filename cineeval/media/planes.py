@@ -49,6 +49,15 @@ class Planes(NamedTuple):
     white: float
     to_rgb: NDArray[np.float32]
 
+    def one_field(self) -> "Planes":
+        """Every other line, as a view: each is padded with the one that is left out."""
+        if self.height < 4:
+            return self
+        y, u, v = (
+            each[: len(each) // 2 * 2].reshape(len(each) // 2, -1) for each in (self.y, self.u, self.v)
+        )
+        return self._replace(y=y, u=u, v=v, height=self.height // 4 * 2)
+
 
 class _Reformatters(threading.local):
     """Kept, because setting one up for tone mapping takes seconds."""

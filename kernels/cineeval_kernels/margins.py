@@ -1,4 +1,6 @@
-"""How far black reaches in from the edges of a frame."""
+"""How far black, or a smooth padding, reaches in from the edges of a frame."""
+
+import numpy as np
 
 from cineeval_kernels._jit import helper, kernel
 from cineeval_kernels.arrays import Bytes, Floats
@@ -8,6 +10,10 @@ _PROBES = 32  # pixels looked at in each line
 _LIT_PROBES = 5
 # Past the soft edge that compression leaves.
 _INSIDE_PX = 3
+# A blur bends by less than this between lines this far apart, even with the blocks of compression on it.
+_KINK_LEVELS, _REACH_PX = 6, 2
+# Of the probes on a line: those that make a straight edge, and those that a caption on the padding may take.
+_EDGE_KINKS, _SMOOTH_KINKS = 14, 3
 
 
 @helper
@@ -38,3 +44,51 @@ def black_margins(plane: Bytes, width: int, height: int, black_up_to: int, out: 
         far = _lit_probes(plane, across, lines - 1 - inside, length, black_up_to)
         out[axis, 0] = margin / lines
         out[axis, 1] = max(near, far) / _PROBES
+
+
+@helper
+def _kinks(plane: Bytes, across: bool, line: int, length: int) -> int:
+    """At how many probes the level bends sharply on its way over this line."""
+    kinks = 0
+    for probe in range(_PROBES):
+        along = (2 * probe + 1) * length // (2 * _PROBES)
+        if across:
+            before, here, after = (
+                plane[line - _REACH_PX, along],
+                plane[line, along],
+                plane[line + _REACH_PX, along],
+            )
+        else:
+            before, here, after = (
+                plane[along, line - _REACH_PX],
+                plane[along, line],
+                plane[along, line + _REACH_PX],
+            )
+        kinks += abs(2 * np.int32(here) - np.int32(before) - np.int32(after)) > _KINK_LEVELS
+    return kinks
+
+
+@helper
+def _smooth_lines(plane: Bytes, across: bool, lines: int, length: int, from_end: bool) -> int:
+    """How many lines lie before a straight edge, if they are smooth. Otherwise 0."""
+    kinks = 0
+    for margin in range(_REACH_PX, lines // 2 - _REACH_PX):
+        here = _kinks(plane, across, lines - 1 - margin if from_end else margin, length)
+        if here >= _EDGE_KINKS:
+            return margin + _REACH_PX
+        kinks += here
+        if kinks > _SMOOTH_KINKS * margin + _PROBES:
+            break
+    return 0
+
+
+@kernel
+def smooth_margin(plane: Bytes, width: int, height: int, across: bool) -> float:
+    """The smooth margin that ends in a straight edge at both sides or, if `across`, at top and bottom.
+
+    It is a share of the frame, and 0 if there is none.
+    """
+    lines, length = (height, width) if across else (width, height)
+    near = _smooth_lines(plane, across, lines, length, np.bool_(False))
+    far = _smooth_lines(plane, across, lines, length, np.bool_(True)) if near else 0
+    return max(near, far) / lines if far and abs(near - far) <= 2 * _REACH_PX + lines // 100 else 0.0

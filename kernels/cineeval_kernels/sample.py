@@ -8,6 +8,10 @@ import numpy as np
 from cineeval_kernels._jit import kernel
 from cineeval_kernels.arrays import Bytes, Floats
 
+_COMB_LINES = 8
+# In any one picture, the next line is more alike than the line after it. Two fields are this much less so.
+_COMB_RATIO, _COMB_LEVELS = 2, 2
+
 
 @kernel
 def pick_pixels(y: Bytes, u: Bytes, v: Bytes, box: tuple[int, int, int, int], out: Bytes) -> None:
@@ -38,3 +42,21 @@ def to_rgb(yuv: Bytes, matrix: Floats, rgb: Bytes) -> None:
         for i in range(len(out)):
             level = from_y * np.float32(y[i]) + from_u * np.float32(u[i]) + from_v * np.float32(v[i]) + offset
             out[i] = min(max(np.int32(level), np.int32(0)), np.int32(255))
+
+
+@kernel
+def is_combed(plane: Bytes, width: int, height: int) -> bool:
+    """Whether odd and even lines are two pictures, as in interlaced video that has lost its flag."""
+    if height < 3:
+        return False
+    to_next = to_second = along = np.int32(0)
+    for probe in range(_COMB_LINES):
+        line = (2 * probe + 1) * (height - 2) // (2 * _COMB_LINES)
+        first, second, third = plane[line], plane[line + 1], plane[line + 2]
+        for x in range(width - 1):
+            level = np.int32(first[x])
+            to_next += np.int32(abs(level - np.int32(second[x])))
+            to_second += np.int32(abs(level - np.int32(third[x])))
+            along += np.int32(abs(level - np.int32(first[x + 1])))
+    # Dither differs as much along a line as between two.
+    return bool(to_next > _COMB_RATIO * max(to_second, along) + _COMB_LEVELS * _COMB_LINES * width)

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cineeval.measure.scan.resize import Resizer
-from cineeval_kernels.margins import black_margins
-from cineeval_kernels.sample import pick_pixels, to_rgb
+from cineeval_kernels.margins import black_margins, smooth_margin
+from cineeval_kernels.sample import is_combed, pick_pixels, to_rgb
 
 
 def area_average(plane, shape):
@@ -79,3 +79,27 @@ def test_black_margins_are_the_lines_with_nothing_lit(picture, side, top):
     # The lit share comes from 32 probes, so it may be out by one at each end.
     lit_shares = np.divide(picture.luma.shape, plane.shape)
     np.testing.assert_allclose(ours[:, 1], lit_shares, atol=2 / 32)
+
+
+@pytest.mark.parametrize(("near", "far"), [(40, 40), (40, 41), (40, 70), (0, 0)])
+@pytest.mark.parametrize("across", [False, True])
+def test_a_smooth_margin_ends_at_the_first_line_that_bends(across, near, far):
+    noise = np.random.default_rng(0).integers(0, 256, (100, 64), np.uint8)
+    lines = np.pad(noise, ((near, far), (0, 0)), constant_values=90)
+    bends = np.flatnonzero((np.diff(lines.astype(int), 2, axis=0) != 0).mean(axis=1) > 0.5)
+    margins = bends[0] + 2, len(lines) - 1 - bends[-1]
+    twin = max(margins) / len(lines) if abs(margins[0] - margins[1]) < 5 else 0
+    plane = lines if across else lines.T.copy()
+    assert smooth_margin(plane, *plane.shape[::-1], across) == pytest.approx(twin, abs=2.1 / len(lines))
+
+
+def test_only_two_pictures_woven_together_are_combed(picture):
+    luma = picture.luma.copy()
+    woven, dithered = luma.copy(), np.where(np.indices(luma.shape).sum(axis=0) % 2, luma // 2, luma)
+    woven[1::2] = 255 - luma[1::2]
+    for plane, expected in ((luma, False), (woven, True), (dithered, False)):
+        levels = plane.astype(int)
+        to_next, to_second, along = (
+            np.abs(levels - np.roll(levels, *shift)).mean() for shift in ((1, 0), (2, 0), (1, 1))
+        )
+        assert is_combed(plane, *plane.shape[::-1]) == (to_next > 2 * max(to_second, along) + 2) == expected

@@ -21,7 +21,7 @@ from cineeval.media.stills import StillFormat
 from cineeval_kernels import histogram, light
 from cineeval_kernels.difference import differences, mean_and_std
 from cineeval_kernels.laplacian import GRID, laplacian_grid
-from cineeval_kernels.sample import pick_pixels, to_rgb
+from cineeval_kernels.sample import is_combed, pick_pixels, to_rgb
 from cineeval_kernels.similarity import fit_similarity
 
 # Long sides. Fixed, so that a measurement means the same at any resolution.
@@ -148,6 +148,8 @@ class Scanner:
             if is_intra(frame):
                 keyframes.append(first_frame + row)
             planes = planes_of(frame)
+            if is_combed(planes.y, planes.width, planes.height):
+                planes = planes.one_field()
             self._measure_frame(planes, rows, row)
             self._thumbnail_flow.push(rows.luma[row])
             is_sudden = False
@@ -238,7 +240,7 @@ class Scanner:
             self._rgb[:, every, every].copy(),
             self._laplacian.copy(),
             gradient_grid(self._detail),
-            measure_margins(planes, np.empty((2, 2), np.float32)),
+            measure_margins(planes),
         )
 
     def _flow_points(self) -> tuple[slice, slice]:
