@@ -23,7 +23,10 @@ GLINT_PARTS, GLINT_LEVELS = 4, 10  # a part of a 4x4 grid that brightens this mu
 
 MIN_MATCHES = 3
 MIN_MATCHED_SHARE = 0.6  # of the sounds or of the sights, whichever are fewer
-MAX_CHANCE = 0.01  # that unrelated events would line up as well at some offset
+# That unrelated events would line up as well at some offset: for sound that is on time, and for sound that is
+# not, which can fail a video.
+MAX_CHANCE = (0.01, 0.003)
+ON_TIME_S = 0.1
 _CHUNK_FRAMES = 1024
 
 
@@ -42,7 +45,8 @@ def find_sync_offset(soundtrack: Soundtrack, timeline: Timeline) -> float | None
     sights = (_starts(timeline), _glints(timeline), _impacts(timeline))
     readings = [_line_up(heard, seen, tolerance_s, duration_s) for seen in sights]
     best = min(readings, key=lambda reading: reading.log_chance)
-    return best.offset_s if best.log_chance < math.log(MAX_CHANCE) else None
+    is_off = best.offset_s is not None and abs(best.offset_s) > ON_TIME_S
+    return best.offset_s if best.log_chance < math.log(MAX_CHANCE[is_off]) else None
 
 
 def _attacks(soundtrack: Soundtrack) -> Times:

@@ -57,9 +57,10 @@ def find_blur(timeline: Timeline, shot: ShotFrames) -> list[DefectFrames]:
             is_deep = all(quantile(detail[start:end], 0.5) < MAJOR_LOSS * out.max() for out, _, _ in edges)
             is_major = is_deep and lasts_s >= BLUR_S[1]
         else:
-            # A picture that comes into focus, or goes out of it, takes some frames to do so.
-            beside = frames.sharpness[edges[0][2] - 1 : edges[0][2] + 1]
-            is_major = beside.min() < MAJOR_LOSS * beside.max() and lasts_s >= LONG_BLUR_S
+            # Focus that is pulled takes some frames to come or go, and an end card has a sharp name on it.
+            soft, sharp = np.sort(frames.sharpness[edges[0][2] - 1 : edges[0][2] + 1])
+            is_abrupt = soft < min(MAJOR_LOSS * sharp, quantile(sharpness[start:end], 0.5) / LOSS)
+            is_major = is_abrupt and _is_all_soft(timeline, *inside)
         if is_same or len(edges) == 2:
             worst = first + start + int(detail[start:end].argmin())
             shown_by = (first + start - reach, worst, first + end + reach)
@@ -90,7 +91,7 @@ def _is_everywhere(timeline: Timeline, shot: ShotFrames, first: int, end: int) -
 
 
 def _is_all_soft(timeline: Timeline, first: int, end: int) -> bool:
-    """Whether a shot dwells on a picture with nothing in focus, not even a small subject before a blur."""
+    """Whether the video dwells on a picture with nothing in focus, not even a small subject before a blur."""
     lasts_s = timeline.times_s[end] - timeline.times_s[first]
     sharpest = timeline.looks.laplacian[timeline.looks_in(first, end)].max(axis=(1, 2))
     return bool(

@@ -22,7 +22,8 @@ def find_burnt_ends(timeline: Timeline, cutting: Cutting) -> list[DefectFrames]:
     fades = {edge.type for edge in cutting.edges}
     inwards = np.arange(2 * reach + 1)
     defects = []
-    for frames, fade in ((inwards, "fade_in"), (count - 1 - inwards, "fade_out")):
+    # The very first frame may be sound: it is the image that the clip was made from.
+    for frames, fade, spared in ((inwards, "fade_in", 1), (count - 1 - inwards, "fade_out", 0)):
         tones = _tones(timeline, frames)
         excess = tones - tones[reach]
         burn = excess[:reach].sum(axis=1)
@@ -31,9 +32,9 @@ def find_burnt_ends(timeline: Timeline, cutting: Cutting) -> list[DefectFrames]:
             BURN_LEVELS[0], SETTLED_RATIO * abs(excess[reach:]).sum(1).max()
         ):
             continue
-        burnt = frames[:reach][burn > burn[worst] / 4]
-        clear = int(frames[np.flatnonzero(burn > burn[worst] / 4)[-1] + 1])
-        if _is_same_view(timeline.frames.luma[frames[worst]], timeline.frames.luma[frames[reach]]):
+        depths = np.flatnonzero(burn > burn[worst] / 4)
+        burnt, clear = frames[depths], int(frames[depths[-1] + 1])
+        if depths[0] <= spared and _is_same_view(*timeline.frames.luma[frames[[worst, reach]]]):
             # Light that swells or dies away, and takes the colour with it, is how an editor opens or closes.
             is_abrupt = -np.diff(burn, append=0).min() >= burn[worst] / 2
             is_harsh = excess[worst, 1:].min() >= BURN_LEVELS[0] / 4

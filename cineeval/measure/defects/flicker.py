@@ -12,6 +12,7 @@ FLICKER_TURN_S = 0.3  # the light turns round within this time, ...
 FLICKER_TURNS = 3  # ... this many times
 MAJOR_FLICKER_SWING = 0.06  # from dark to light, typically: ±3%
 MAJOR_FLICKER_S = 0.5
+RESTLESS_SHARE = 0.4  # of its steps change the light. Lightning comes in strokes, with calm between
 AGREEMENT = 0.5  # the gain, for its spread over the picture. Motion is uneven
 # All parts of the picture follow a major flicker alike, to within this share. A fire lights what is near it.
 UNEVEN_SHARE = 0.5
@@ -42,8 +43,9 @@ def find_flicker(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[DefectF
         lasts_s = timeline.times_s[end] - timeline.times_s[start]
         worst = start + int(abs(steps).argmax())
         is_large = swing >= MAJOR_FLICKER_SWING and lasts_s >= MAJOR_FLICKER_S
+        is_restless = len(moving) >= RESTLESS_SHARE * len(steps)
         luma = timeline.frames.luma[start - 1 : end]
-        is_major = is_large and _is_even(luma, steps) and _holds_together(luma)
+        is_major = is_large and is_restless and _is_even(luma, steps) and _holds_together(luma)
         defects.append(DefectFrames("flicker", start, end - 1, bool(is_major), (worst - 1, worst, worst + 1)))
     return defects
 

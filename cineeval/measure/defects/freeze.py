@@ -18,7 +18,8 @@ STALL_RATIO = 5  # the picture moved this many times more, right up to the freez
 SUSTAINED_S = 1.0
 # The mean change over that time of movement that a viewer follows, and misses when it stops.
 FOLLOWED_LEVELS = 2
-LONE_SHARE = 1 / 3  # of its shot: a hold that opens or closes one is meant, unless it takes this much
+# A hold that opens a shot, or that closes one, is meant unless it takes this share of it.
+OPENING_SHARE, CLOSING_SHARE = 2 / 3, 1 / 3
 _MAX_FRAMES_CHECKED = 200
 
 
@@ -93,6 +94,7 @@ def _breaks_action(
     if len(sides) == 2:
         has_action = not is_designed or all(len(steps) == sustained for steps in sides)
         return bool(keeps_moving and is_followed and has_action and (is_long or not is_drawn))
-    shot_frames = end - start + sum(map(len, steps_beside(in_shot, start, end, len(timeline))))
-    is_most = is_long and end - start >= LONE_SHARE * shot_frames
+    before, after = map(len, steps_beside(in_shot, start, end, len(timeline)))
+    share = (end - start) / (before + end - start + after)
+    is_most = is_long and share >= (OPENING_SHARE if after > before else CLOSING_SHARE)
     return bool(keeps_moving and is_followed and is_most and not (is_designed or is_drawn))
