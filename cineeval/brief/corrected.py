@@ -2,12 +2,12 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
 from cineeval.brief.layout import json_document
-from cineeval.brief.model import FORMAT, Brief, Expectations
+from cineeval.brief.model import FORMAT, AskedMove, Brief, Expectations
 from cineeval.brief.quotes import current_sources
 from cineeval.errors import InputError
 
@@ -51,8 +51,9 @@ def _check(brief: Brief) -> None:
         raise InputError("expect.duration: must be a number of seconds above 0")
     if expect.aspect and not 0 < expect.aspect[0] <= expect.aspect[1] < float("inf"):
         raise InputError("expect.aspect: must be [lowest, highest], each a width over a height")
-    if unknown := [field for field in expect.suggested if field not in Expectations.model_fields]:
-        raise InputError(f"expect.suggested: {unknown[0]!r} is not a field of expect")
+    for name in expect.suggested:
+        if name not in (*Expectations.model_fields, *get_args(AskedMove)):
+            raise InputError(f"expect.suggested: {name!r} is neither a field nor a move")
     if expect.silent and expect.sound:
         raise InputError("expect.silent: cannot be true while expect.sound is true")
     for index, shot in enumerate(brief.plan):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from cineeval.brief.cues import Cue
-from cineeval.brief.model import MANY_SHOTS, Expectations, PlannedShot, Quote
+from cineeval.brief.model import MANY_SHOTS, Expectations, PlannedShot, Quote, ShotRequest
 from cineeval.brief.plan.beats import are_beats, within_beats
 from cineeval.brief.plan.count import scripted_duration, scripted_shots, with_told_cuts
 from cineeval.brief.plan.fades import fades_between, inner_fades_as_joins
@@ -42,11 +42,14 @@ def gather(
     expect.fades_between = fades_between(folded, cues)
     plan = _plan(text, entries, by_shot, general)
     for shot in plan:
-        shot.sequence = sequence(folded, by_shot.get(shot.number, []))
+        own = by_shot.get(shot.number, [])
+        shot.sequence = sequence(folded, own)
+        asked = [cue for cue in own if cue.field in ShotRequest.model_fields]
+        shot.suggested = _suggested(asked, expect, has_plan=True)
     is_cut = plan or (expect.shots or (1, 1))[1] > 1 or _values(cues, "transitions")
     if not is_cut and not (beats and beats[0].form == "act"):
         expect.sequence = sequence(folded, general, [beat.start for beat in beats])
-    expect.suggested = _suggested(expect, whole + in_shots, has_plan=bool(plan))
+    expect.suggested = _suggested(whole + in_shots, expect, has_plan=bool(plan))
     if entries and entries[0].form == "prose" and not expect.shots:
         expect.suggested.append("shots")
     if (
@@ -86,20 +89,19 @@ def _with_motion(cues: list[Cue]) -> list[Cue]:
     moving = [cue for cue in cues if cue.field == "moves" and cue.value not in ("static", "handheld")]
     if not any((cue.field, cue.value) == ("effects", "still") for cue in cues):
         moving += [cue for cue in cues if cue.field == "motion"]
-    first = [Cue("motion", "true", cue.start, cue.end) for cue in moving[:1]]
+    first = [Cue("motion", "true", cue.start, cue.end) for cue in moving if not cue.suggested][:1]
     return sorted([cue for cue in cues if cue.field != "motion"] + first, key=lambda cue: cue.start)
 
 
-def _suggested(expect: Expectations, cues: list[Cue], has_plan: bool) -> list[str]:
-    """The fields that no cue requires. A look asked of some part cannot be held to any one shot."""
-    required = {
-        field
-        for cue in cues
-        if not cue.suggested and (has_plan or not (cue.partial and cue.field in _ONE_OF))
-        for field, _ in _stated(cue, expect, in_shot=has_plan)
-    }
-    named = [field for cue in cues for field, _ in _stated(cue, expect, in_shot=has_plan)]
-    return [field for field in dict.fromkeys(named) if field not in required]
+def _suggested(cues: list[Cue], expect: Expectations, has_plan: bool) -> list[str]:
+    """The fields and moves that no cue requires. Without a plan, a look asked of one part fits no shot."""
+    is_required: dict[str, bool] = {}
+    for cue in cues:
+        is_firm = not cue.suggested and (has_plan or not (cue.partial and cue.field in _ONE_OF))
+        for field, value in _stated(cue, expect, in_shot=has_plan):
+            name = value if field == "moves" else field
+            is_required[name] = is_required.get(name, False) or is_firm
+    return [name for name, required in is_required.items() if not required]
 
 
 def _values(cues: list[Cue], field: str) -> list[Any]:

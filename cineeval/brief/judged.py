@@ -126,6 +126,7 @@ def _add(brief: Brief, item: JudgedExpectation, value: Any) -> bool:
         return False  # one shot's length or silence says nothing of the film's
     if _is_contradicted(shot if shot and field in ShotRequest.model_fields else expect, field, value):
         return False
+    was_in_shot = isinstance(getattr(shot, field, None), str)
     in_shot = bool(shot and field in ShotRequest.model_fields and _put(shot, field, value))
     if shot and field == "transitions" and shot.number > 1 and not shot.transition:
         shot.transition, in_shot = value, True
@@ -135,10 +136,13 @@ def _add(brief: Brief, item: JudgedExpectation, value: Any) -> bool:
     in_whole = not stays_in_shot and not _is_contradicted(expect, field, value) and _put(expect, field, value)
     if in_whole and of_a_part and field in ("moves", "transitions", "temperature", "key", "depth"):
         expect.partial.append(value if is_list else field)  # type: ignore[arg-type]
-    # A list that holds something required stays required.
-    in_doubt = not (is_list and had_any) and (had_any or not item.required)
-    if in_whole and in_doubt and field not in expect.suggested:
-        expect.suggested.append(field)
+    name = value if field == "moves" else field
+    # Beside a required transition, a suggested one leaves the field required.
+    in_doubt = (not item.required and (field == "moves" or not had_any)) or (had_any and not is_list)
+    if in_whole and in_doubt and name not in expect.suggested:
+        expect.suggested.append(name)
+    if shot and in_shot and field != "transitions" and (not item.required or was_in_shot):
+        shot.suggested.append(name)
     if in_whole and field == "moves":
         _settle_moves(expect, value, of_a_part)
     return in_shot or in_whole

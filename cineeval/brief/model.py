@@ -33,6 +33,8 @@ class ShotRequest(BaseModel):
     depth: Literal["shallow", "deep"] | None = None
     rack_focus: bool = False
     sequence: list[AskedMove] = []  # moves asked one after another in one shot: "holds, then pushes in"
+    # The fields and moves that are only suggested, as a loose "cut to" does a count. Missing one is a remark.
+    suggested: list[str] = []
 
 
 class Expectations(ShotRequest):
@@ -46,8 +48,6 @@ class Expectations(ShotRequest):
     duration: float | None = None  # seconds
     aspect: tuple[float, float] | None = None  # width over height, lowest and highest: "portrait" is a range
     motion: bool = False  # something, or the camera, is asked to move
-    # The fields that the brief only suggests, as a loose "cut to" does a count. Missing one is a remark.
-    suggested: list[str] = []
     silent: bool = False
     sound: bool = False  # some sound is asked for
     no_characters: bool = False

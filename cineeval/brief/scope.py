@@ -15,6 +15,7 @@ from cineeval.brief.vocabulary import after_last, first_between, lead_in, words
 
 Weight = Literal["required", "suggested", "none"]
 _CLAUSE_CHARS = 80  # how far the words that qualify a cue can stand from it
+_LIGHT_CHARS = 24  # from "flickers" to the light that does
 
 
 def weighed(text: str, cues: list[Cue], zones: Zones) -> list[Cue]:
@@ -25,7 +26,8 @@ def weighed(text: str, cues: list[Cue], zones: Zones) -> list[Cue]:
         is_direction = module and zones.at(cue.start) == module
         weight = weigh(text, cue) if weigh and not is_direction else "required"
         if weight != "none":
-            kept.append(replace(cue, suggested=True) if weight == "suggested" else cue)
+            is_loose = weight == "suggested" or cue.hedged or _is_optional(text, cue)
+            kept.append(replace(cue, suggested=True) if is_loose else cue)
     return kept
 
 
@@ -44,6 +46,15 @@ def _is_tag(text: str, cue: Cue) -> bool:
     return bool(words("tag_closing").match(text, cue.end) and lead_in("tag_lead", text, cue.start, reach=48))
 
 
+def _is_optional(text: str, cue: Cue) -> bool:
+    if cue.field in ("effects", "motion"):
+        return False
+    is_rough = cue.field == "shots" and (
+        lead_in("roughly", text, cue.start, reach=16) or words("roughly_after").match(text, cue.end)
+    )
+    return bool(is_rough) or first_between("optional", text, *_clause(text, cue)) is not None
+
+
 def _colour(text: str, cue: Cue) -> Weight:
     start, end = _clause(text, cue)
     if _has("grading", text, start, end) and not lead_in("owner", text, cue.start, reach=40):
@@ -57,9 +68,11 @@ def _colour(text: str, cue: Cue) -> Weight:
     if is_of_a_thing:
         return "suggested" if fills_picture else "none"
     is_tag = _is_tag(text, cue)
+    if cue.value == "neutral" and not is_tag:
+        return "suggested"  # beige furniture, as often as a true white balance
     if _has("patch_of_light", text, cue.start, cue.end):
         return "suggested" if fills_picture or is_tag else "none"
-    return "required" if is_tag or not _has("mere_light", text, cue.start, cue.end) else "suggested"
+    return "required" if is_tag or _has("look", text, start, end) else "suggested"
 
 
 def _depth(text: str, cue: Cue) -> Weight:
@@ -79,7 +92,8 @@ def _rack_focus(text: str, cue: Cue) -> Weight:
 def _sound(text: str, cue: Cue) -> Weight:
     if lead_in("listens_to", text, cue.start, reach=40):
         return "none"
-    return "suggested" if words("heard_in_scene").fullmatch(text, cue.start, cue.end) else "required"
+    is_described = words("heard_in_scene").fullmatch(text, cue.start, cue.end) and not _is_tag(text, cue)
+    return "suggested" if is_described else "required"
 
 
 def _fade(text: str, cue: Cue) -> Weight:
@@ -94,15 +108,30 @@ def _fade(text: str, cue: Cue) -> Weight:
 
 def _effect(text: str, cue: Cue) -> Weight:
     """A small light that flickers leaves the picture steady."""
-    is_small = cue.value == "flicker" and _has("small_light", text, *_clause(text, cue))
-    return "none" if is_small and not words("strobe").match(text, cue.start) else "required"
+    if cue.value != "flicker" or words("strobe").match(text, cue.start) or _is_tag(text, cue):
+        return "required"
+    near = cue.start - _LIGHT_CHARS, cue.end + _LIGHT_CHARS
+    is_large = _has("large_light", text, max(0, near[0]), near[1])
+    return "required" if is_large and not _has("small_light", text, *_clause(text, cue)) else "none"
 
 
 def _move(text: str, cue: Cue) -> Weight:
-    """ "It zooms in" is the camera's move only after the camera was named."""
-    if not lead_in("it", text, cue.start, reach=24):
-        return "required"
-    return "required" if _has("camera", text, max(0, cue.start - 3 * _CLAUSE_CHARS), cue.end) else "none"
+    """Things zoom too, a camera that is fixed to a car moves with it, and a slight move may not show."""
+    sentence = sentence_start(text, cue.start)
+    if cue.value == "static":
+        return "none" if _has("on_board", text, sentence, _clause(text, cue)[1]) else "required"
+    if lead_in("it", text, cue.start, reach=24):
+        return "required" if _has("camera", text, max(0, cue.start - 3 * _CLAUSE_CHARS), cue.end) else "none"
+    if cue.value != "handheld" and words("barely").search(text, max(0, cue.start - 12), cue.end + 10):
+        return "suggested"
+    is_of_a_thing = words("thing_zooms").match(text, cue.start) and text[sentence : cue.start].strip()
+    return "none" if is_of_a_thing and not _has("camera", text, sentence, cue.start) else "required"
+
+
+def _pace(text: str, cue: Cue) -> Weight:
+    """A "calm pace" may be that of the action. A pace of the cutting names the cutting."""
+    is_of_cuts = _has("of_cuts", text, sentence_start(text, cue.start), _clause(text, cue)[1])
+    return "required" if is_of_cuts else "suggested"
 
 
 def _aspect(text: str, cue: Cue) -> Weight:
@@ -115,6 +144,7 @@ _WEIGHERS: dict[str, tuple[Callable[[str, Cue], Weight], Module | None]] = {
     "depth": (_depth, "camera"),
     "rack_focus": (_rack_focus, "camera"),
     "moves": (_move, "camera"),
+    "pace": (_pace, "editing"),
     "sound": (_sound, "sound"),
     "edge_fades": (_fade, "editing"),
     "effects": (_effect, None),

@@ -33,7 +33,7 @@ def are_beats(text: str, entries: list[ScriptEntry], cues: list[Cue], stated: tu
 
 
 def within_beats(cues: list[Cue], beats: list[ScriptEntry]) -> list[Cue]:
-    """What is said within a beat is asked of only a part of the video."""
+    """What is said within a beat is asked of only a part of the video. Within an act, it is a suggestion."""
     starts = [beat.start for beat in beats]
 
     def is_inside(cue: Cue) -> bool:
@@ -41,7 +41,9 @@ def within_beats(cues: list[Cue], beats: list[ScriptEntry]) -> list[Cue]:
         return index >= 0 and cue.start < beats[index].end and not cue.every_shot
 
     return [
-        replace(cue, partial=True) if is_inside(cue) and cue.field != "one_take" else cue
+        replace(cue, partial=True, suggested=cue.suggested or beats[0].form == "act")
+        if is_inside(cue) and cue.field != "one_take"
+        else cue
         for cue in cues
         if cue.field != "duration" or not is_inside(cue)
     ]

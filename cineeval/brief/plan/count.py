@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cineeval.brief.cues import Cue
 from cineeval.brief.model import MANY_SHOTS
+from cineeval.brief.plan.prose import letters
 from cineeval.brief.plan.script import ScriptEntry
 from cineeval.brief.vocabulary import words
 
@@ -31,7 +32,15 @@ def scripted_shots(text: str, entries: list[ScriptEntry], in_shots: list[Cue]) -
         for cue in in_shots
     )
     count = (last.number, MANY_SHOTS if cuts_within else last.number)
-    return [Cue("scripted_shots", count, last.start, last.body, suggested=last.form != "marked")]
+    return [
+        Cue(
+            "scripted_shots",
+            count,
+            last.start,
+            last.body,
+            suggested=any(entry.form != "marked" for entry in entries),
+        )
+    ]
 
 
 def scripted_duration(entries: list[ScriptEntry]) -> list[Cue]:
@@ -49,9 +58,4 @@ def _is_midway(text: str, cue: Cue, entry: ScriptEntry) -> bool:
     """Whether a scripted shot cuts to something else that it goes on to describe."""
     before = text[max(entry.body, cue.start - _DESCRIPTION_CHARS) : cue.start]
     after = text[cue.end : min(entry.end, cue.end + _DESCRIPTION_CHARS)]
-    return _leads_on(text, cue) and min(_letters(before), _letters(after)) > _DESCRIPTION_LETTERS
-
-
-def _letters(text: str) -> int:
-    """A Chinese character says about as much as three letters."""
-    return sum(1 if char.isascii() else 3 for char in text if char.isalpha())
+    return _leads_on(text, cue) and min(letters(before), letters(after)) > _DESCRIPTION_LETTERS

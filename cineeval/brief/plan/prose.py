@@ -8,7 +8,7 @@ from cineeval.brief.plan.script import ScriptEntry
 from cineeval.brief.sections import BriefSection
 from cineeval.brief.vocabulary import lead_in, words
 
-_ASIDE_CHARS = 60  # room for a few directions, such as "Cool tones. No audio."
+_ASIDE_LETTERS = 50  # room for a few directions, such as "Cool tones. No audio."
 
 
 def told_shots(text: str, cues: list[Cue], sections: list[BriefSection]) -> list[ScriptEntry]:
@@ -30,7 +30,8 @@ def told_shots(text: str, cues: list[Cue], sections: list[BriefSection]) -> list
     stop = words("sentence_end").search(text, cuts[-1].body + 1, body[1])
     entries = [ScriptEntry(1, start, start, form="prose"), *cuts]
     end = stop.end() if stop else body[1]
-    if len(cuts) == 1 and (body[1] - body[0]) - (end - start) > max(end - start, _ASIDE_CHARS):
+    untold = letters(text[body[0] : start] + text[end : body[1]])
+    if len(cuts) == 1 and untold > max(letters(text[start:end]), _ASIDE_LETTERS):
         return []  # a passing cut in a longer text, which leaves the other shots untold
     return [
         *(replace(entry, end=after.start) for entry, after in pairwise(entries)),
@@ -47,3 +48,8 @@ def _cuts(text: str, cues: list[Cue]) -> list[ScriptEntry]:
         if lead and (onward := words("to_next_shot").match(text, cue.end)):
             cuts.append(ScriptEntry(len(cuts) + 2, lead.start(), onward.end(), form="prose"))
     return cuts
+
+
+def letters(text: str) -> int:
+    """A Chinese character says about as much as three letters."""
+    return sum(1 if char.isascii() else 3 for char in text if char.isalpha())

@@ -59,7 +59,7 @@ def _expectations(brief: "Brief") -> list[list[str]]:
             is_move and speeds.get(value),
             bool({field, value} & {*expect.partial}) and "some shots",
             is_move and value in expect.every_shot and "every shot",
-            field in expect.suggested and "only suggested",
+            (value if is_move else field) in expect.suggested and "only suggested",
         ]
         shown = ", ".join([value, *(str(note) for note in notes if note)])
         rows.append([field, shown, ", ".join(words.get((field, value), []))])
