@@ -107,9 +107,15 @@ class Case:
 class Result:
     injected: Counter[str] = field(default_factory=Counter)
     found: Counter[str] = field(default_factory=Counter)  # with the right type, and both ends within 0.2 s
+    major: Counter[str] = field(default_factory=Counter)  # found, and called major
     clean_shots: int = 0
     false_major: int = 0  # clean shots with a major defect
     false_minor: int = 0  # and those with only minor ones
+
+    def add_injected(self, kind: str, matches: list[Defect]) -> None:
+        self.injected[kind] += 1
+        self.found[kind] += bool(matches)
+        self.major[kind] += any(defect.severity == "major" for defect in matches)
 
     def add_clean(self, defects: list[Defect]) -> None:
         severities = {defect.severity for defect in defects}
@@ -126,8 +132,8 @@ def injected(pool: Sequence[PoolShot], count: int, seed: int) -> Result:
             return analyze(write_clip(Path(folder) / "clip.mp4", frames, fps=fps), workers=1).defects
 
         for case in cases(pool, count, seed):
-            result.injected[case.kind] += 1
-            result.found[case.kind] += any(map(case.is_met_by, defects_of(case.frames, case.shot.fps)))
+            found = defects_of(case.frames, case.shot.fps)
+            result.add_injected(case.kind, list(filter(case.is_met_by, found)))
         for shot in pool:
             result.add_clean(defects_of(shot.frames, shot.fps))
     return result

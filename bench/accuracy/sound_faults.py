@@ -55,12 +55,13 @@ def injected(tracks: Sequence[Samples], count: int, seed: int) -> Result:
         for number in range(count):
             rng, kind = np.random.default_rng([seed, number]), ("clipping", "dropout")[number % 2]
             audio, start_s, end_s = _damage(kind, tracks, rng)
-            result.injected[kind] += 1
-            result.found[kind] += any(
-                defect.type == kind
-                and max(abs(defect.start_time - start_s), abs(defect.end_time - end_s)) <= TOLERANCE_S
+            matches = [
+                defect
                 for defect in defects_of(audio)
-            )
+                if defect.type == kind
+                and max(abs(defect.start_time - start_s), abs(defect.end_time - end_s)) <= TOLERANCE_S
+            ]
+            result.add_injected(kind, matches)
         for track in tracks:
             result.add_clean(defects_of(track))
     return result

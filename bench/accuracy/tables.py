@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from bench.accuracy import camera, defects, focus, retakes, shots, sound_faults, sync
+from bench.accuracy import camera, defects, focus, retakes, shots, sound_faults, styles, sync
 from bench.accuracy.one_shot import Tally
 from bench.clips import PoolShot, shot_pool
 from cineeval import evaluate
@@ -68,7 +68,10 @@ def defects_table(material: Material) -> str:
     tracks = sound_faults.real_tracks(material.labelled_clips) or sound_faults.made_tracks()
     sound = sound_faults.injected(tracks, material.count // 4, material.seed)
     marks = {kind: (one.found[kind], one.injected[kind]) for one in (picture, sound) for kind in one.injected}
-    clean: Tally = {}
+    major = (picture.major + sound.major).total(), (picture.found + sound.found).total()
+    clean: Tally = {"found: called major": major} | styles.spared(
+        material.pool, material.count // 2, material.seed
+    )
     for name, one in ("shots", picture), ("sound", sound):
         clean[f"untouched {name}: no major defect"] = one.clean_shots - one.false_major, one.clean_shots
         flawless = one.clean_shots - one.false_major - one.false_minor

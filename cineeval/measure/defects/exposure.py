@@ -29,9 +29,10 @@ def find_black(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[DefectFra
     defects = []
     for start, end in runs(timeline.is_blank & (frames.mean < BLACK_LEVEL)):
         sides = [(near, far) for near, far in ((start - 1, start - 4), (end, end + 3)) if 0 <= near < count]
-        contrast = frames.std - frames.std[start]  # less that of a watermark, which stays on
+        marks = frames.std[start]  # the contrast of a watermark, which stays on
         is_abrupt = all(
-            contrast[near] > max(ABRUPT_SHARE * contrast[min(max(far, 0), count - 1)], 4)
+            frames.std[near] - marks
+            > max(ABRUPT_SHARE * (frames.std[min(max(far, 0), count - 1)] - marks), 4)
             for near, far in sides
         )
         is_long = timeline.times_s[end] - timeline.times_s[start] >= LOST_SHARE * timeline.times_s[-1]

@@ -49,9 +49,9 @@ def find_glitches(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[Defect
         usual = quantile(frames.difference[max(1, start - reach) : end + reach], 0.5)
         least = float(np.interp(usual, (0, BUSY_LEVELS), GLITCH_AREA))
         if area[start] > max(least, STANDS_OUT * nearby.max(initial=0)):
-            is_large = area[start] >= MAJOR_GLITCH * least and end + 1 < len(area)
-            is_major = bool(is_large and in_shot[start - 1 : end + 2].all()) and _is_plain(
-                timeline, start, end
+            is_clear = end + 1 < len(area) and in_shot[start - 1 : end + 2].all()
+            is_major = bool(
+                is_clear and area[start] >= MAJOR_GLITCH * least and _is_plain(timeline, start, end)
             )
             defects.append(DefectFrames("glitch", start, end, is_major, (start - 1, start, end)))
     return defects
