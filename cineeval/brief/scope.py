@@ -112,7 +112,8 @@ def _effect(text: str, cue: Cue) -> Weight:
         return "required"
     near = cue.start - _LIGHT_CHARS, cue.end + _LIGHT_CHARS
     is_large = _has("large_light", text, max(0, near[0]), near[1])
-    return "required" if is_large and not _has("small_light", text, *_clause(text, cue)) else "none"
+    is_small = _has("small_light", text, sentence_start(text, cue.start), _clause(text, cue)[1])
+    return "required" if is_large and not is_small else "none"
 
 
 def _move(text: str, cue: Cue) -> Weight:
