@@ -20,6 +20,11 @@ from bench.accuracy.tables import TABLES, Material
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Labelled clips that real generators made, in pairs/, long/ and rated/.",
 )
+@click.option(
+    "--suites",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The prompt files of VBench and EvalCrafter.",
+)
 @click.option("--count", type=click.IntRange(12), default=420, show_default=True, help="Generated clips.")
 @click.option("--seed", type=click.IntRange(0), default=100, show_default=True)
 @click.option(
@@ -32,12 +37,13 @@ def main(
     names: tuple[str, ...],
     footage: Path | None,
     generated: Path | None,
+    suites: Path | None,
     count: int,
     seed: int,
     page: Path | None,
 ) -> None:
     """Run the named tables, or all of them."""
-    material = Material(footage, count, seed, generated)
+    material = Material(footage, count, seed, generated, suites)
     for name in names or TABLES:
         table = TABLES[name](material)
         click.echo(f"{table}\n")

@@ -23,7 +23,7 @@ KINDS = {
 }
 _VBENCH_LABEL = re.compile(r", (?:pan|tilt|zoom) (\w+)$|^In a (still) frame")
 # EvalCrafter adds its label to a prompt as a clause, at either end.
-_EVALCRAFTER_LABEL = re.compile(r"(?:^|, )(?:camera pan from \w+ to (\w+)|zoom (in|out)|(still) camera)(?:,|$)")
+_EVAL_LABEL = re.compile(r"(?:^|, )(?:camera pan from \w+ to (\w+)|zoom (in|out)|(still) camera)(?:,|$)")
 
 
 def _lines(path: Path) -> list[str]:
@@ -44,7 +44,7 @@ def labelled(suites: Path) -> Iterator[tuple[str, str]]:
         if label := _VBENCH_LABEL.search(english):
             yield from ((prompt, _move(label)) for prompt in (english, chinese))
     for prompt in _lines(suites / "prompt700.txt"):
-        if label := _EVALCRAFTER_LABEL.search(prompt):
+        if label := _EVAL_LABEL.search(prompt):
             yield prompt, _move(label)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from bench.accuracy import camera, defects, focus, retakes, shots, sound_faults, styles, sync
+from bench.accuracy import briefs, camera, defects, focus, retakes, shots, sound_faults, styles, sync
 from bench.accuracy.one_shot import Tally
 from bench.clips import PoolShot, shot_pool
 from cineeval import evaluate
@@ -18,6 +18,7 @@ class Material:
     count: int  # generated clips for each table
     seed: int
     generated: Path | None = None  # labelled clips that real generators made, in pairs/, long/ and rated/
+    suites: Path | None = None  # published prompt suites
 
     @cached_property
     def pool(self) -> list[PoolShot]:
@@ -91,8 +92,14 @@ def sync_table(material: Material) -> str:
     return _shares("Sound offset", _total("all offsets", marks, marks) | marks | unrelated | never_wrong)
 
 
+def briefs_table(material: Material) -> str:
+    marks = briefs.recall(material.suites) if material.suites else {}
+    return _shares("Camera label", _total("all", marks, marks) | marks)
+
+
 TABLES = {
     "retakes": retakes_table,
+    "briefs": briefs_table,
     "shots": shots_table,
     "camera": camera_table,
     "focus": focus_table,

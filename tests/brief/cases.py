@@ -7,7 +7,7 @@ The other fields are checked where an answer names them. The answers are model-l
 from pathlib import Path
 
 from cineeval.brief.model import Module
-from cineeval.brief.quotes import range_text
+from cineeval.brief.quotes import range_text, value_text
 
 CORE = ("modules", "shots", "moves", "transitions", "pace", "temperature", "key", "depth", "silent")
 
@@ -33,6 +33,8 @@ def reading(brief, fields):
         "modules": list(brief.modules),
         "shots": brief.expect.shots and range_text(brief.expect.shots),
         "duration": brief.expect.duration and f"{brief.expect.duration:g}",
+        "aspect": brief.expect.aspect and value_text("aspect", brief.expect.aspect),
+        "sequence": ">".join(brief.expect.sequence),
         "speeds": [f"{move}:{speed}" for move, speed in brief.expect.speeds.items()],
         "plan": len(brief.plan),
     }

@@ -110,3 +110,31 @@ def test_a_sentence_that_ends_in_a_files_name_is_a_prompt():
 def test_a_brief_made_from_its_text_alone_is_read():
     assert read_brief(Brief(text="Five shots.")) == read_brief("Five shots.")
     assert read_brief(Brief(text="Five shots.")).expect.shots == (5, 5)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "forbidden"),
+    [
+        ("A café. Don’t pan left, and don’t zoom in.", "cp1252", ["left", "in"]),
+        ("兩個鏡頭，不要手持。", "big5", ["handheld"]),
+    ],
+)
+def test_a_refusal_survives_a_legacy_encoding(tmp_path, text, encoding, forbidden):
+    brief = load_brief(saved(tmp_path, text.encode(encoding)))
+    assert (brief.text, brief.expect.moves, brief.expect.forbidden_moves) == (text, [], forbidden)
+
+
+def test_a_reading_in_the_first_format_opens_as_it_was_corrected(tmp_path):
+    old = {
+        "format": 1,
+        "text": "A lamp's warm glow.",
+        "expect": {"moves": ["left"], "temperature": "warm", "effects": []},
+        "plan": [],
+        "sources": [{"field": "temperature", "value": "warm", "words": "warm glow", "shot": None}],
+    }
+    brief = load_brief(saved(tmp_path, json.dumps(old)))
+    assert (brief.expect.moves, brief.expect.temperature, brief.corrected) == (["left"], "warm", True)
+    assert [(source.value, source.origin) for source in brief.sources] == [
+        ("warm", "rules"),
+        ("left", "user"),
+    ]
