@@ -30,9 +30,11 @@ class BatchEstimate:
 
 
 def estimate_batch(request: Request, out: Path | None, on_progress: OnProgress) -> BatchEstimate:
-    rubric, judge = load_rubric(request.rubric), request.settings.judge
+    rubric = load_rubric(request.rubric)
     plan = request.plan(rubric)
-    missing = Store(out, plan.items).missing() if out else plan.items
+    store = Store(out, plan.items, fresh=request.fresh) if out else None
+    judge = request.judge(request.fresh_name(store.earlier if store else None))
+    missing = store.missing() if store else plan.items
     sample = random.Random(0).sample(missing, MAX_MEASURED) if len(missing) > MAX_MEASURED else missing
     total, done = estimate([], judge), 0
     errors: dict[str, str] = {}

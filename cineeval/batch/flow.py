@@ -16,6 +16,7 @@ from cineeval.batch.steps import ItemError, Work
 from cineeval.evaluation.ask import ask
 from cineeval.evaluation.prepared import Answers
 from cineeval.judge.client import Judge
+from cineeval.phrases import phrase
 from cineeval.questions.question import Question
 from cineeval.workers.pool import Pool, Stopped
 from cineeval.workers.process import WorkerLost
@@ -37,9 +38,11 @@ class Flow:
         self._changed = asyncio.Event()
 
     async def evaluate(self, items: Iterable[Item], save: Callable[[ItemResult], None]) -> None:
+        lang = self._work.settings.lang
+
         async def evaluate_one(item: Item) -> None:
             result = await (self._judged(item, self._judge) if self._judge else self._measured(item))
-            save(error_row(item, result.message) if isinstance(result, ItemError) else result)
+            save(error_row(item, result.text(lang)) if isinstance(result, ItemError) else result)
 
         await self._each(items, evaluate_one)
 
@@ -87,13 +90,16 @@ class Flow:
     async def _judged(self, item: Item, judge: Judge) -> ItemResult | ItemError:
         if judge.stopped:  # measuring the rest would be for nothing
             self._measuring -= 1
-            return ItemError(f"not tried, as the judge had stopped ({judge.stopped})")
-        prepared = await self._first_step(steps.measure, item)
-        if isinstance(prepared, ItemError):
-            return prepared
-        answers = _without_questions(await ask(prepared, judge))
-        prepared = replace(prepared, calls=[])
-        return await self._in_worker(steps.save, item, prepared, answers)
+            return ItemError(self._say("not_tried", cause=judge.stopped))
+        measured = await self._first_step(steps.measure, item)
+        if isinstance(measured, ItemError):
+            return measured
+        answers = _without_questions(await ask(measured.prepared, judge))
+        measured = replace(measured, prepared=replace(measured.prepared, calls=[]))
+        return await self._in_worker(steps.save, item, measured, answers)
+
+    def _say(self, key: str, **values: object) -> str:
+        return phrase(f"batch.error.{key}", self._work.settings.lang, **values)
 
     async def _first_step(self, step: Callable[..., Result], item: Item) -> Result | ItemError:
         try:
@@ -107,9 +113,9 @@ class Flow:
         try:
             result = pickle.loads(await self._pool.run(job))
         except WorkerLost as error:
-            return ItemError(f"{item.video}: {error}")
+            return ItemError(self._say("worker_lost", video=item.video, cause=error))
         except OSError as error:
-            raise Stopped(f"a worker cannot be started ({error.strerror}); try fewer --workers") from error
+            raise Stopped(self._say("no_worker", cause=error.strerror)) from error
         if isinstance(result, ItemError) and result.ends_run:
             raise Stopped(result.message)
         return cast(Result | ItemError, result)

@@ -1,6 +1,7 @@
 """A batch from start to finish: check it, do what is missing, and sum it up."""
 
 import json
+import uuid
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import dataclass, replace
@@ -9,12 +10,15 @@ from typing import Unpack
 
 from cineeval.batch import DEFAULT_STALL_S
 from cineeval.batch.flow import Flow
-from cineeval.batch.inputs.preflight import Item, Plan, preflight
+from cineeval.batch.inputs.preflight import Plan, preflight
+from cineeval.batch.inputs.prompts import GivenPrompts
 from cineeval.batch.lock import locked
 from cineeval.batch.marks import prompt_key
+from cineeval.batch.places import folder_name, without_machine_paths
+from cineeval.batch.replaced import REPLACED_FILE
 from cineeval.batch.results import ItemResult, Run
 from cineeval.batch.steps import Work
-from cineeval.batch.store import PAGE_FILE, REPLACED_FILE, SHEET_FILE, SUMMARY_FILE, Store
+from cineeval.batch.store import PAGE_FILE, SHEET_FILE, SUMMARY_FILE, Store
 from cineeval.batch.summary import BatchSummary, summarise
 from cineeval.batch.views.page import render_index
 from cineeval.batch.views.sheet import write_sheet
@@ -25,6 +29,9 @@ from cineeval.evaluation.prepare import method_of
 from cineeval.evaluation.settings import Settings, SharedKeywords
 from cineeval.files import printable, write_atomically
 from cineeval.judge.client import Judge
+from cineeval.judge.settings import JudgeSettings
+from cineeval.paths import portable
+from cineeval.phrases import phrase
 from cineeval.rubric.loader import BUILT_IN, load_rubric
 from cineeval.rubric.schema import Rubric, fold
 from cineeval.score.aggregate import outline_of
@@ -43,6 +50,8 @@ class Request:
     settings: Settings
     brief: Path | None = None
     prompt: str | None = None
+    prompts: Path | None = None
+    fresh: bool = False
     scheduler: str | None = None
     stall_s: float = DEFAULT_STALL_S
 
@@ -53,9 +62,23 @@ class Request:
             raise InputError(f"workers must be 1 or more, not {self.settings.workers}")
         if self.settings.shots:
             raise InputError("a shot list belongs to one video, and a batch takes none")
+        if self.settings.first_frame is not None:
+            raise InputError("a first frame belongs to one video; give it in a manifest's first_frame column")
 
     def plan(self, rubric: Rubric) -> Plan:
-        return preflight(self.source, rubric, self.settings, self.brief, self.prompt)
+        given = GivenPrompts(brief=self.brief, prompt=self.prompt, prompts=self.prompts)
+        return preflight(self.source, rubric, self.settings, given)
+
+    def fresh_name(self, earlier: Run | None) -> str | None:
+        """It stays with the folder, so that a fresh run that is resumed is not served older replies."""
+        return uuid.uuid4().hex[:12] if self.fresh else earlier.fresh if earlier else None
+
+    def judge(self, fresh_name: str | None) -> JudgeSettings:
+        """A fresh run has a reply cache of its own: another checkpoint may now answer at the same address."""
+        judge = self.settings.judge
+        if not (fresh_name and judge.model):
+            return judge
+        return replace(judge, cache_dir=judge.cache_folder / f"fresh-{folder_name(fresh_name)}")
 
     def pool(self, items: int) -> AbstractAsyncContextManager[Pool]:
         if self.scheduler:
@@ -81,6 +104,8 @@ def evaluate_batch(
     rubric: str | Path | Rubric = "film",
     brief: str | Path | None = None,
     prompt: str | None = None,
+    prompts: str | Path | None = None,
+    fresh: bool = False,
     scheduler: str | None = None,
     stall_seconds: float = DEFAULT_STALL_S,
     on_progress: OnProgress | None = None,
@@ -89,9 +114,10 @@ def evaluate_batch(
 ) -> BatchSummary:
     """Evaluate the videos of a manifest or folder into the folder `out`, resuming whatever is there.
 
-    `settings` are those of `evaluate`. `brief` (a file), `prompt`, `category` and `references` serve the
-    items that name none. Bad input raises `InputError` before anything is spent. An item's failure, or a
-    full disk, raises nothing: see the summary's `complete`.
+    `settings` are those of `evaluate`. `brief` (a file), `prompt`, `prompts` (a list or suite), `category`
+    and `references` serve the items that name none. `fresh` does every item again. Bad input raises
+    `InputError` before anything is spent. An item's failure, or a full disk, raises nothing: see the
+    summary's `complete`.
     """
     request = Request(
         source=Path(source),
@@ -99,6 +125,8 @@ def evaluate_batch(
         settings=Settings.from_keywords(**settings),
         brief=None if brief is None else Path(brief),
         prompt=prompt,
+        prompts=None if prompts is None else Path(prompts),
+        fresh=fresh,
         scheduler=scheduler,
         stall_s=stall_seconds,
     )
@@ -137,9 +165,9 @@ class _Session:
     ) -> None:
         self._request, self._rubric, self._plan, self._out = request, rubric, plan, out
         self._on_progress, self._on_result = on_progress, on_result
-        self._record = _record(request, rubric, plan)
-        self._store = Store(out, plan.items)
-        self._missing: list[Item] = self._store.missing()
+        self._store = Store(out, plan.items, fresh=request.fresh)
+        self._record = _record(request, rubric, plan, out, request.fresh_name(self._store.earlier))
+        self._missing = {item.id: item for item in self._store.missing()}
         self._done, self._usage = 0, Usage()
         self.begun = False
         self.judge_stopped: str | None = None
@@ -152,11 +180,11 @@ class _Session:
         async with AsyncExitStack() as stack:
             # A cluster or cache that is refused leaves the folder as it was.
             pool = await stack.enter_async_context(request.pool(count))
-            settings = request.settings.judge
+            settings = request.judge(self._record.fresh)
             judge = await stack.enter_async_context(Judge(settings)) if settings.model else None
             self._begin()
             flow = Flow(request.work(self._rubric, self._out, count), pool, judge)
-            await flow.evaluate(self._missing, self._save)
+            await flow.evaluate(self._missing.values(), self._save)
             self.judge_stopped = str(judge.stopped) if judge and judge.stopped else None
 
     def _begin(self) -> None:
@@ -166,6 +194,8 @@ class _Session:
             self._on_progress(0, len(self._missing))
 
     def _save(self, row: ItemResult) -> None:
+        files = self._missing[row.id].files
+        row.error = row.error and without_machine_paths(row.error, self._out, files)
         self._store.add(row)
         self._done += 1
         self._usage.add(row.usage)
@@ -179,8 +209,7 @@ class _Session:
         warnings = list(self._plan.warnings)
         if store.replaced:
             warnings.append(
-                f"{store.replaced:,} earlier results were for other files, briefs or settings; "
-                f"their rows are now in {out / REPLACED_FILE}"
+                phrase("batch.gap.replaced", record.lang, count=store.replaced, file=REPLACED_FILE)
             )
         summary = summarise(
             record,
@@ -189,10 +218,11 @@ class _Session:
             resampled="prompts"
             if len({prompt_key(item.prompt) for item in self._plan.items}) > 1
             else "videos",
-            out=printable(out.resolve()),
+            out=printable(out.resolve().name),
+            left_out=self._plan.left_out,
             reused=record.items - len(self._missing),
             usage=self._usage,
-            stopped=stopped and printable(stopped),
+            stopped=stopped and without_machine_paths(stopped, out),
             warnings=[printable(warning) for warning in warnings],
         )
         try:
@@ -201,18 +231,21 @@ class _Session:
             write_sheet(out / SHEET_FILE, record, store.rows())
             write_atomically(out / PAGE_FILE, render_index(record, summary, store.rows()))
         except InputError as error:  # a full disk; the rows are safe
-            summary.complete, summary.stopped = False, summary.stopped or printable(str(error))
+            summary.complete, summary.stopped = (
+                False,
+                summary.stopped or without_machine_paths(str(error), out),
+            )
         return summary
 
 
-def _record(request: Request, rubric: Rubric, plan: Plan) -> Run:
+def _record(request: Request, rubric: Rubric, plan: Plan, out: Path, fresh_name: str | None) -> Run:
     settings, named, custom = request.settings, request.rubric, request.settings.custom_weights
     if isinstance(named, Rubric):
         source = ""
+    elif isinstance(named, str) and fold(named) in BUILT_IN:
+        source = fold(named)
     else:
-        source = (
-            fold(named) if isinstance(named, str) and fold(named) in BUILT_IN else str(Path(named).resolve())
-        )
+        source = portable(Path(named).resolve(), out)
     return Run(
         rubric=rubric.id,
         rubric_version=rubric.version,
@@ -228,6 +261,9 @@ def _record(request: Request, rubric: Rubric, plan: Plan) -> Run:
         if custom is None or isinstance(custom, str)
         else json.dumps(custom, default=str),
         outline=outline_of(rubric, settings.lang),
-        source=printable(plan.source),
+        source=printable(portable(plan.source, out)),
+        relative_paths=True,
+        fps=settings.fps,
+        fresh=fresh_name,
         items=len(plan.items),
     )

@@ -1,17 +1,19 @@
 """What a batch leaves in its folder: `run.json`, and a row of `results.jsonl` for each item."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from cineeval.defect_types import DefectType
 from cineeval.documents import read_document
 from cineeval.errors import InputError
-from cineeval.files import reading
+from cineeval.files import printable, reading
+from cineeval.paths import located
 from cineeval.phrases import Lang
+from cineeval.rubric.loader import BUILT_IN
 from cineeval.score.result import Decision, Method, Outline, Retake, RetakeKind, Usage
 from cineeval.score.scale import LOWEST_SCORE
 
@@ -50,7 +52,7 @@ class ItemResult(BaseModel):
     layers: dict[str, float] = {}
     category: str | None = None  # the rubric's id for it, or the user's own name
     tags: list[str] = []
-    video: str = ""  # absolute, like the other inputs
+    video: str = ""  # like the other inputs: on disk, relative to the batch's folder; in Python, absolute
     brief: str | None = None  # its file; None for a prompt typed into the manifest
     references: list[str] = []
     first_frame: str | None = None
@@ -68,6 +70,15 @@ class ItemResult(BaseModel):
     warnings: list[str] = []
     usage: Usage = Usage()
     fingerprint: str = ""  # of all that the result depends on; an item is done again when it differs
+    video_digest: str = ""  # of its content
+    video_stamp: str = ""  # while this holds, the digest need not be taken again
+
+    def with_paths(self, convert: Callable[[str], object]) -> Self:
+        def converted(path: str | None) -> str | None:
+            return path and printable(str(convert(path)))
+
+        paths = {name: converted(getattr(self, name)) for name in ("video", "brief", "first_frame")}
+        return self.model_copy(update={**paths, "references": list(map(converted, self.references))})
 
     @property
     def failed(self) -> bool:
@@ -90,7 +101,7 @@ class Run(BaseModel):
     format: int = FORMAT
     rubric: str  # its id
     rubric_version: str = "1"
-    rubric_source: str = ""  # what --rubric would take: a built-in name, or an absolute path
+    rubric_source: str = ""  # what --rubric would take: a built-in name, or a path
     method: Method
     lang: Lang = "en"
     # Of the overall score, by the items' category; "" is for those with none.
@@ -98,7 +109,10 @@ class Run(BaseModel):
     preset: str | None = None  # --weights
     custom_weights: str | None = None  # --custom-weights, as JSON
     outline: Outline = Outline()  # in `lang`; its `paths` has every dimension, in order
-    source: str = ""  # the manifest or folder, absolute
+    source: str = ""  # the manifest or folder
+    relative_paths: bool = False  # whether its paths and the rows' are stored as seen from its folder
+    fps: float | None = None  # --fps
+    fresh: str | None = None  # names the replies given since the last --fresh
     items: int = 0  # in the source; an interrupted run has fewer results
 
     @property
@@ -145,11 +159,14 @@ def load_batch(folder: str | Path) -> Batch:
     folder = Path(folder)
     if folder.name in (RESULTS_FILE, RUN_FILE) and folder.is_file():
         folder = folder.parent
-    run = load_run(folder)
+    run, start = load_run(folder), folder.resolve()
     results: dict[str, ItemResult] = {}
     for result in read_results(folder / RESULTS_FILE):
-        if results.setdefault(result.id, result) is not result:
+        if result.id in results:
             raise InputError(f"{folder / RESULTS_FILE}: has two results for the id {result.id!r}")
+        results[result.id] = (
+            result.with_paths(lambda path: located(path, start)) if run.relative_paths else result
+        )
     return Batch(folder, run, list(results.values()))
 
 
@@ -159,7 +176,20 @@ def load_run(folder: Path) -> Run:
         raise InputError(f"{folder}: is not a folder; give one that `cineeval batch --out` wrote")
     if not path.exists():
         raise InputError(f"{folder}: has no {RUN_FILE}; give a folder that `cineeval batch --out` wrote")
-    return read_document(path, Run)
+    run = read_document(path, Run)
+    if run.relative_paths:
+        run.source = str(located(run.source, folder.resolve()))
+        if run.rubric_source and run.rubric_source not in BUILT_IN:
+            run.rubric_source = str(located(run.rubric_source, folder.resolve()))
+    return run
+
+
+def row_line(row: ItemResult) -> bytes:
+    """Scripts that use str.splitlines would break a row at these three, which JSON leaves unescaped."""
+    text = row.model_dump_json()
+    for character in "\x85\u2028\u2029":
+        text = text.replace(character, f"\\u{ord(character):04x}")
+    return text.encode() + b"\n"
 
 
 def read_results(path: Path) -> Iterator[ItemResult]:

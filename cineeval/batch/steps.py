@@ -1,15 +1,14 @@
 """What a worker does for one item. Nothing here raises: a fault comes back as a value."""
 
 import errno
-import hashlib
-import re
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from cineeval.batch.inputs.preflight import Item
+from cineeval.batch.marks import content_digest
+from cineeval.batch.places import REPORTS_FOLDER, folder_name
 from cineeval.batch.results import RUN_FILE, ItemResult
 from cineeval.batch.rows import row_of
 from cineeval.brief.reader import load_brief, parse_brief
@@ -18,6 +17,8 @@ from cineeval.evaluation.job import finish
 from cineeval.evaluation.prepare import method_of, prepare
 from cineeval.evaluation.prepared import Answers, Prepared
 from cineeval.evaluation.settings import Settings
+from cineeval.media.notices import MediaError
+from cineeval.phrases import Lang, phrase
 from cineeval.questions.question import Question
 from cineeval.rubric.schema import Rubric
 from cineeval.score.result import Method, Report
@@ -25,9 +26,6 @@ from cineeval.workers.process import report_progress
 
 Result = TypeVar("Result")
 
-REPORTS_FOLDER = "reports"
-_MAX_NAME_CHARS = 60  # of up to four bytes each, within the usual limit of 255
-_RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 # The next item would meet these too.
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
@@ -46,6 +44,18 @@ class Work:
 class ItemError:
     message: str
     ends_run: bool = False
+    lead_in: Literal["refused", "unexpected"] | None = None  # for a message that exists only in English
+
+    def text(self, lang: Lang) -> str:
+        return (
+            phrase(f"batch.error.{self.lead_in}", lang, cause=self.message) if self.lead_in else self.message
+        )
+
+
+@dataclass(frozen=True)
+class MeasuredItem:
+    prepared: Prepared
+    video_digest: str
 
 
 def guarded(step: Callable[..., Result], *arguments: object) -> Result | ItemError:
@@ -54,8 +64,9 @@ def guarded(step: Callable[..., Result], *arguments: object) -> Result | ItemErr
     except Exception as error:  # a fault of ours on one strange file must not cost the night's other items
         cause = error if isinstance(error, OSError) else error.__cause__
         ends_run = isinstance(error, _WrongWorker) or getattr(cause, "errno", None) in _DISK_FAULTS
-        expected = isinstance(error, CineevalError)
-        return ItemError(str(error) if expected else f"{type(error).__name__}: {error}", ends_run)
+        if isinstance(error, CineevalError):
+            return ItemError(str(error), ends_run, None if isinstance(error, MediaError) else "refused")
+        return ItemError(f"{type(error).__name__}: {error}", ends_run, "unexpected")
 
 
 def measure_and_save(work: Work, item: Item) -> ItemResult:
@@ -63,13 +74,21 @@ def measure_and_save(work: Work, item: Item) -> ItemResult:
     return save(work, item, measure(work, item), None)
 
 
-def measure(work: Work, item: Item) -> Prepared:
+def measure(work: Work, item: Item) -> MeasuredItem:
     _check_worker(work)
     brief = load_brief(Path(item.brief)) if item.brief else parse_brief(item.prompt)
     category = item.category if work.rubric.categories else work.settings.category
-    settings = replace(work.settings, category=category, references=item.references)
+    settings = replace(
+        work.settings,
+        category=category,
+        references=item.references,
+        first_frame=item.first_frame,
+        fps=item.fps,
+    )
     dry_run = work.out is None
-    return prepare(
+    # First, so that a video written over meanwhile is done again. The decoder then finds it in memory.
+    video_digest = "" if dry_run else content_digest(item.video, report_progress)
+    prepared = prepare(
         item.video,
         brief,
         work.rubric,
@@ -78,28 +97,21 @@ def measure(work: Work, item: Item) -> Prepared:
         dry_run=dry_run,
         on_progress=report_progress,
     )
+    return MeasuredItem(prepared, video_digest)
 
 
 def questions(work: Work, item: Item) -> list[Question]:
-    return [call.question for call in measure(work, item).calls]
+    return [call.question for call in measure(work, item).prepared.calls]
 
 
-def save(work: Work, item: Item, prepared: Prepared, answers: Answers | None) -> ItemResult:
+def save(work: Work, item: Item, measured: MeasuredItem, answers: Answers | None) -> ItemResult:
     _check_worker(work)
     assert work.out is not None
     folder = work.out / REPORTS_FOLDER / folder_name(item.id)
     for draft in folder.glob(".*.tmp"):  # of a run that was killed
         draft.unlink(missing_ok=True)
-    report: Report = finish(prepared, answers, folder, in_batch=True)
-    return row_of(item, report, f"{REPORTS_FOLDER}/{folder.name}/report.html")
-
-
-def folder_name(item_id: str) -> str:
-    """The id itself where that is safe; never the same for two ids, even on a disk that ignores case."""
-    name = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFKC", item_id))[:_MAX_NAME_CHARS].lstrip("-")
-    if name.casefold() == item_id == name and not _RESERVED_ON_WINDOWS.fullmatch(name):
-        return name
-    return f"{name}~{hashlib.sha256(item_id.encode()).hexdigest()[:10]}"
+    report: Report = finish(measured.prepared, answers, folder, in_batch=True)
+    return row_of(item, measured.video_digest, report, f"{REPORTS_FOLDER}/{folder.name}/report.html")
 
 
 class _WrongWorker(CineevalError):

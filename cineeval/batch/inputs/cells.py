@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cineeval.errors import InputError
 from cineeval.files import printable
+from cineeval.media.probing import picture_files
 
 _BETWEEN_TAGS = re.compile(r"[,;|\n，；、｜]")
 _BETWEEN_PATHS = (re.compile(r"[;|\n；｜]"), _BETWEEN_TAGS)
@@ -38,15 +39,16 @@ def _unbracketed(cell: str) -> str:
     return cell[1:-1] if re.fullmatch(r"\[(['\"].*['\"])?\]", cell) else cell
 
 
-def find_file(base: Path, typed: str, role: str = "") -> str:
-    """The absolute path of a file that exists, typed as on this system or as on Windows."""
+def find_file(base: Path, typed: str, role: str = "", *, or_pictures: bool = False) -> str:
+    """The absolute path of a file, or a folder of pictures, typed as on this system or as on Windows."""
     label = f"{role} {printable(typed)}".lstrip()
     if re.match(r"\w{2,}://", typed):
         raise InputError(f"{label}: is an address; download it and give its path")
     cause = "no such file"
     for spelling in dict.fromkeys([typed, os.path.expanduser(unquoted(typed).replace("\\", "/"))]):  # noqa: PTH111
         try:
-            if stat.S_ISREG((base / spelling).stat().st_mode):
+            mode = (base / spelling).stat().st_mode
+            if stat.S_ISREG(mode) or (or_pictures and stat.S_ISDIR(mode) and picture_files(base / spelling)):
                 return str(base / spelling)
             cause = "is not a file"
         except (FileNotFoundError, ValueError):

@@ -1,14 +1,14 @@
-"""The items as a manifest or a folder names them, before anything is checked."""
+"""The items as a manifest names them, before anything is checked."""
 
 import json
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from cineeval.errors import InputError
-from cineeval.files import printable, read_text
+from cineeval.files import read_text
+from cineeval.media.probing import VIDEO_SUFFIXES
 from cineeval.tables import MAX_FILE_BYTES, heading_key, read_table
 
 COLUMNS = {
@@ -18,6 +18,7 @@ COLUMNS = {
     "prompt": ["prompt text", "提示词", "指令"],
     "category": ["品类", "类目", "类别", "分类"],
     "reference": ["references", "reference image", "reference images", "参考图", "商品图"],
+    "first_frame": ["first frame image", "start frame", "start image", "首帧", "首帧图"],
     "tags": ["tag", "标签"],
 }
 # Taken only where the manifest has no plainer heading, since beside one they mean something else.
@@ -26,13 +27,8 @@ _STAND_INS = {
     "video": ["file", "file name", "path", "file path", "文件", "文件名", "路径"],
     "prompt": ["caption", "text", "文案", "描述"],
 }
-_VIDEO_SUFFIXES = frozenset(
-    {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".gif", ".mpg", ".mpeg", ".ts", ".mts", ".m2ts"}
-    | {".flv", ".wmv", ".ogv", ".mxf", ".3gp"}
-)
-_BRIEF_SUFFIXES = (".txt", ".md")
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".et", ".ods", ".numbers")
-_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".et", ".ods", ".numbers")
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _KNOWN = {heading_key(alias): name for name, others in COLUMNS.items() for alias in (name, *others)}
 _VIDEO_HEADINGS = [key for key, name in _KNOWN.items() if name == "video"]
 # An array's punctuation, comments, and the fence round text that was pasted from a chat.
@@ -44,18 +40,20 @@ class ListedItem:
     place: str  # what a message calls it: "line 7", or the video's name
     cells: dict[str, str]  # by the names in COLUMNS
     lists: dict[str, list[str]] = field(default_factory=dict)  # cells that JSON gave already split
+    copies: tuple[str, ...] = ()  # other files of the same clip, which may have kept its metadata
+    may_be_photos: bool = False  # a folder of pictures that was found, and not named
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
 
 
 def list_manifest(path: Path) -> Iterator[ListedItem]:
-    if path.suffix.lower() in _VIDEO_SUFFIXES:
+    if path.suffix.lower() in VIDEO_SUFFIXES:
         raise InputError(f"{path}: is one video; give a manifest or a folder, or use `cineeval evaluate`")
-    if path.suffix.lower() not in (*_TABLE_SUFFIXES, *_JSON_SUFFIXES):
+    if path.suffix.lower() not in (*TABLE_SUFFIXES, *JSON_SUFFIXES):
         is_json = read_text(path, max_bytes=MAX_FILE_BYTES).lstrip().startswith("{")
     else:
-        is_json = path.suffix.lower() in _JSON_SUFFIXES
+        is_json = path.suffix.lower() in JSON_SUFFIXES
     return _json_entries(path) if is_json else _table_entries(path)
 
 
@@ -83,20 +81,24 @@ def _with_stand_ins(headings: dict[str, str]) -> dict[str, str]:
 
 
 def _json_entries(path: Path) -> Iterator[ListedItem]:
-    """Objects one to a line, spread over several, or in an array."""
-    text = read_text(path, max_bytes=MAX_FILE_BYTES)
+    for line, fields in json_values(path, read_text(path, max_bytes=MAX_FILE_BYTES)):
+        if not isinstance(fields, dict):
+            raise InputError(f'{path}: line {line}: is not an object such as {{"id": "a", "video": "a.mp4"}}')
+        yield _json_entry(f"line {line}", fields)
+
+
+def json_values(path: Path, text: str) -> Iterator[tuple[int, object]]:
+    """Values one to a line, spread over several, or in an array, each with the line where it starts."""
     # Numbers stay as they were typed, so that the id 1.10 is not 1.1.
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
     line, counted, end = 1, 0, 0
     while (gap := _BETWEEN_OBJECTS.match(text, end)) and (start := gap.end()) < len(text):
         line, counted = line + text.count("\n", counted, start), start
         try:
-            fields, end = decoder.raw_decode(text, start)
+            value, end = decoder.raw_decode(text, start)
         except (json.JSONDecodeError, RecursionError) as error:
             raise InputError(f"{path}: line {line}: is not valid JSON ({error})") from error
-        if not isinstance(fields, dict):
-            raise InputError(f'{path}: line {line}: is not an object such as {{"id": "a", "video": "a.mp4"}}')
-        yield _json_entry(f"line {line}", fields)
+        yield line, value
 
 
 def _json_entry(place: str, fields: dict[str, object]) -> ListedItem:
@@ -105,46 +107,13 @@ def _json_entry(place: str, fields: dict[str, object]) -> ListedItem:
     for name in COLUMNS.keys() & keys:
         value = fields[keys[name]]
         if isinstance(value, list) and name in ("tags", "reference"):
-            entry.lists[name] = [text for text in map(_as_text, value) if text]
+            entry.lists[name] = [text for text in map(as_text, value) if text]
         else:
-            entry.cells[name] = _as_text(value)
+            entry.cells[name] = as_text(value)
     return entry
 
 
-def _as_text(value: object) -> str:
+def as_text(value: object) -> str:
     """Some models are prompted with an object. Half a surrogate pair, which JSON allows, cannot be saved."""
     text = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return text.encode(errors="replace").decode().strip()
-
-
-def list_folder(folder: Path, warnings: list[str]) -> Iterator[ListedItem]:
-    """Each video, here or in a subfolder, with the brief of the same name. Hidden files are passed over."""
-
-    def refuse(error: OSError) -> None:
-        raise InputError(f"{error.filename}: cannot be read ({error.strerror})") from error
-
-    unpaired = []
-    for parent, subfolders, names in os.walk(folder, onerror=refuse):
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__MACOSX")))
-        within = Path(parent).relative_to(folder)
-        names = sorted((name for name in names if not name.startswith(".")), key=_natural_order)
-        exact, folded = set(names), {name.casefold(): name for name in names}
-        left = {name for name in names if name.lower().endswith(".txt")}
-        for video in (within / name for name in names if Path(name).suffix.lower() in _VIDEO_SUFFIXES):
-            wanted = [stem + suffix for suffix in _BRIEF_SUFFIXES for stem in (video.stem, video.name)]
-            found = (name if name in exact else folded.get(name.casefold()) for name in wanted)
-            cells = {"id": printable((within / video.stem).as_posix()), "video": str(video)}
-            if brief := next(filter(None, found), None):
-                cells["brief"] = str(within / brief)
-                left.discard(brief)
-            yield ListedItem(printable(video.as_posix()), cells)
-        unpaired += [printable((within / name).as_posix()) for name in sorted(left)]
-    if unpaired:
-        # A generator that failed on a prompt leaves just this, and the mean would quietly lack it.
-        examples = ", ".join(unpaired[:5]) + (", ..." if len(unpaired) > 5 else "")
-        warnings.append(f"{folder}: text files with no video of the same name: {len(unpaired)} ({examples})")
-
-
-def _natural_order(name: str) -> list[str | int]:
-    """clip2 before clip10."""
-    return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"([0-9]+)", name))]

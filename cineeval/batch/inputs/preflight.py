@@ -1,23 +1,24 @@
 """Checking every item before anything is spent, and naming all that is wrong at once."""
 
 import json
-import os
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 from cineeval.batch.inputs.cells import find_file, split_paths, split_tags, unquoted
-from cineeval.batch.inputs.listing import ListedItem, list_folder, list_manifest
-from cineeval.batch.marks import digest, file_mark
-from cineeval.brief.corrected import is_reading
-from cineeval.brief.reader import MAX_BRIEF_BYTES, load_brief, refuse_file_as_prompt
+from cineeval.batch.inputs.folder import list_folder
+from cineeval.batch.inputs.left_out import LeftOut
+from cineeval.batch.inputs.listing import ListedItem, list_manifest
+from cineeval.batch.inputs.prompts import GivenPrompts, NoPrompt, PromptFinder
+from cineeval.batch.marks import content_digest, digest, video_stamp
+from cineeval.batch.results import PromptSource
 from cineeval.errors import InputError
 from cineeval.evaluation.prepare import method_of
 from cineeval.evaluation.settings import Settings
-from cineeval.files import printable, read_text
+from cineeval.files import printable
 from cineeval.questions.photos import MAX_PHOTOS
 from cineeval.report.wording import one_line
 from cineeval.rubric.schema import Rubric
@@ -31,16 +32,27 @@ MAX_PROBLEMS_SHOWN = 100
 _MAX_PROBLEM_CHARS = 400
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Item:
     id: str
     video: str  # absolute, like the other files
+    video_stamp: str
+    fps: float | None  # of a folder of pictures
     brief: str | None
     prompt: str  # the brief's text
+    prompt_source: PromptSource
     category: str | None
     references: tuple[str, ...]
+    first_frame: str | None
     tags: tuple[str, ...]
-    fingerprint: str
+    terms: str  # a digest of all that its result depends on, but for the video
+
+    def fingerprint(self, video_digest: str) -> str:
+        return digest(self.terms + video_digest)
+
+    @property
+    def files(self) -> list[str]:
+        return list(filter(None, (self.video, self.brief, self.first_frame, *self.references)))
 
 
 @dataclass(frozen=True)
@@ -48,29 +60,38 @@ class Plan:
     source: Path
     items: list[Item]
     weightings: dict[str, Weighting]  # by category; "" is for items with none
+    left_out: dict[str, int]
     warnings: list[str]
 
 
-def preflight(
-    source: Path, rubric: Rubric, settings: Settings, brief: Path | None = None, prompt: str | None = None
-) -> Plan:
-    """`brief` or `prompt`, and the category and references of `settings`, serve items that name none."""
-    warnings: list[str] = []
-    is_folder = source.is_dir()
-    checker = _Checker(source if is_folder else source.parent, is_folder, rubric, settings, brief, prompt)
+def preflight(source: Path, rubric: Rubric, settings: Settings, given: GivenPrompts) -> Plan:
+    """`given`, and the category and references of `settings`, serve the items that name none."""
+    left_out, is_folder = LeftOut(), source.is_dir()
+    base = (source if is_folder else source.parent).resolve()
+    photo_folders = {Path(photo).resolve().parent for photo in settings.references}
+    listed = list_folder(source, left_out, photo_folders) if is_folder else list_manifest(source)
+    entries = list(islice(listed, MAX_ITEMS + 1))
+    if len(entries) > MAX_ITEMS:
+        raise InputError(f"{source}: has more than the limit of {MAX_ITEMS:,} items")
+    if not entries:
+        raise InputError(" ".join([f"{source}: has no videos.", *left_out.warnings("en")]).removesuffix("."))
+    finder = PromptFinder(base, is_folder, entries, given)
+    checker = _Checker(base, rubric, settings, finder)
+    has_files = not all(entry.may_be_photos for entry in entries)
     items: list[Item] = []
     problems: list[str] = []
-    for count, entry in enumerate(list_folder(source, warnings) if is_folder else list_manifest(source), 1):
-        if count > MAX_ITEMS:
-            raise InputError(f"{source}: has more than the limit of {MAX_ITEMS:,} items")
+    for entry in entries:
         item, faults = checker.check(entry)
         items += [item] if item else []
-        problems += [one_line(f"{entry.place}: {fault[:_MAX_PROBLEM_CHARS]}") for fault in faults]
+        if has_files and entry.may_be_photos and any(isinstance(fault, NoPrompt) for fault in faults):
+            left_out.add("lone_pictures", entry.place)
+        else:
+            problems += [one_line(f"{entry.place}: {str(fault)[:_MAX_PROBLEM_CHARS]}") for fault in faults]
     if problems:
         raise InputError(_refusal(source, problems))
-    if not items:
-        raise InputError(f"{source}: has no videos")
-    return Plan(source.resolve(), items, checker.weightings, warnings)
+    finder.count_unused(left_out)
+    warnings = left_out.warnings(settings.lang)
+    return Plan(source.resolve(), items, checker.weightings, dict(left_out.counts), warnings)
 
 
 def _refusal(source: Path, problems: list[str]) -> str:
@@ -83,65 +104,57 @@ def _refusal(source: Path, problems: list[str]) -> str:
 
 
 class _Checker:
-    def __init__(
-        self,
-        base: Path,
-        is_folder: bool,
-        rubric: Rubric,
-        settings: Settings,
-        brief: Path | None,
-        prompt: str | None,
-    ) -> None:
+    def __init__(self, base: Path, rubric: Rubric, settings: Settings, finder: PromptFinder) -> None:
         self.weightings: dict[str, Weighting] = {}
-        self._base, self._is_folder, self._rubric, self._settings = (
-            base.resolve(),
-            is_folder,
-            rubric,
-            settings,
-        )
+        self._base, self._rubric, self._settings, self._finder = base, rubric, settings, finder
         self._places: dict[str, str] = {}  # by id
-        self._method = [method_of(rubric, settings).model_dump(), settings.lang]
-        # Seeds of one prompt share a brief, a category and photos.
-        self._read_brief, self._photo_mark = cache(_read_brief), cache(partial(file_mark, dated=True))
-        self._weigh = cache(self._weighting)
-        if brief is not None and prompt is not None:
-            raise InputError("give either a brief's file or a prompt, not both")
-        self._default_brief = find_file(Path.cwd(), str(brief)) if brief else None
-        self._default_prompt = (prompt or "").strip()
-        refuse_file_as_prompt(self._default_prompt)
-        self._default_photos = tuple(find_file(Path.cwd(), str(path)) for path in settings.references)
+        self._method = [method_of(rubric, settings).model_dump(exclude_defaults=True), settings.lang]
+        # Seeds of one prompt share a category and pictures.
+        self._picture_digest, self._weigh = cache(content_digest), cache(self._weighting)
         # A wrong option is said once, not for every row.
-        if self._default_brief:
-            self._read_brief(self._default_brief)
+        self._default_photos = tuple(find_file(Path.cwd(), str(path)) for path in settings.references)
         if settings.category or not rubric.categories:
             choose_weights(rubric, settings.weights, settings.category, settings.custom_weights)
         else:
             choose_weights(rubric, settings.weights, next(iter(rubric.categories)), settings.custom_weights)
 
-    def check(self, entry: ListedItem) -> tuple[Item | None, list[str]]:
+    def check(self, entry: ListedItem) -> tuple[Item | None, list[InputError]]:
         faults = []
 
         def checked(step: Callable[[ListedItem], Found]) -> Found | None:
             try:
                 return step(entry)
             except InputError as error:
-                faults.append(str(error))
+                faults.append(error)
                 return None
 
-        name, video, brief = checked(self._id), checked(self._video), checked(self._brief)
-        weighting, photos = checked(self._category), checked(self._photos)
-        if name is None or video is None or brief is None or weighting is None or photos is None:
+        name, video, prompt = checked(self._id), checked(self._video), checked(self._finder.find)
+        weighting, photos, first = checked(self._category), checked(self._photos), checked(self._first_frame)
+        if faults or name is None or video is None or prompt is None or weighting is None or photos is None:
             return None, faults
-        brief_file, text, brief_mark = brief
         # A rubric without categories takes them as labels, which change no score.
         category = weighting.category if self._rubric.categories else entry["category"] or weighting.category
         self.weightings.setdefault(category or "", weighting)
         weights = {key: str(weight) for key, weight in weighting.weights.items()}
-        marks = [video, file_mark(video, dated=True), brief_mark, *map(self._photo_mark, photos)]
-        fingerprint = digest(json.dumps([self._method, weighting.category, weights, marks]))
-        typed = entry.lists.get("tags") or split_tags(entry["tags"])
-        tags = tuple(dict.fromkeys(filter(None, (one_line(unquoted(tag)) for tag in typed))))
-        return Item(name, video, brief_file, text, category, photos, tags, fingerprint), []
+        fps = self._settings.fps if Path(video).is_dir() else None
+        pictures = [first and self._picture_digest(first), *map(self._picture_digest, photos)]
+        terms = [self._method, weighting.category, weights, prompt.mark or digest(prompt.text), pictures, fps]
+        tags = [*(entry.lists.get("tags") or split_tags(entry["tags"])), *prompt.tags]
+        item = Item(
+            id=name,
+            video=video,
+            video_stamp=video_stamp(video),
+            fps=fps,
+            brief=prompt.file,
+            prompt=prompt.text,
+            prompt_source=prompt.source,
+            category=category,
+            references=photos,
+            first_frame=first,
+            tags=tuple(dict.fromkeys(filter(None, (one_line(unquoted(tag)) for tag in tags)))),
+            terms=digest(json.dumps(terms)),
+        )
+        return item, []
 
     def _id(self, entry: ListedItem) -> str:
         name = entry["id"] or printable(Path(unquoted(entry["video"]).replace("\\", "/")).stem)
@@ -156,24 +169,10 @@ class _Checker:
     def _video(self, entry: ListedItem) -> str:
         if not entry["video"]:
             raise InputError("names no video")
-        return find_file(self._base, entry["video"], "video")
+        return find_file(self._base, entry["video"], "video", or_pictures=True)
 
-    def _brief(self, entry: ListedItem) -> tuple[str | None, str, str]:
-        """Its file, its text, and what changes when it does."""
-        typed, prompt = entry["brief"], entry["prompt"]
-        if typed and prompt:
-            raise InputError("has both a brief and a prompt; keep one")
-        if typed and not re.search(r"\.\w{1,5}\W?$", typed) and not os.path.exists(self._base / typed):  # noqa: PTH110
-            raise InputError(f"brief {typed[:60]!r}: no such file; text goes in a 'prompt' column")
-        file = find_file(self._base, typed, "brief") if typed else None if prompt else self._default_brief
-        if file:
-            return file, *self._read_brief(file)
-        if not (prompt := prompt or self._default_prompt):
-            lacking = f"{Path(entry.place).stem}.txt beside it" if self._is_folder else "brief or prompt"
-            raise InputError(f"has no {lacking}; add one, or give --brief or --prompt for all")
-        if len(prompt) > MAX_BRIEF_BYTES:
-            raise InputError(f"the prompt is larger than the limit of {MAX_BRIEF_BYTES / 2**20:g} MB")
-        return None, prompt, digest(prompt)
+    def _first_frame(self, entry: ListedItem) -> str | None:
+        return find_file(self._base, entry["first_frame"], "first frame") if entry["first_frame"] else None
 
     def _category(self, entry: ListedItem) -> Weighting:
         own = entry["category"] if self._rubric.categories else ""
@@ -199,10 +198,3 @@ class _Checker:
         if len(paths) > MAX_PHOTOS:
             raise InputError(f"has {len(paths)} reference photos; the limit is {MAX_PHOTOS}")
         return tuple(find_file(self._base, path, "reference") for path in paths) or self._default_photos
-
-
-def _read_brief(file: str) -> tuple[str, str]:
-    content = read_text(Path(file), max_bytes=MAX_BRIEF_BYTES).strip()
-    if not content:
-        raise InputError(f"{printable(file)}: the brief is empty")
-    return load_brief(Path(file)).text if is_reading(content) else content, digest(content)

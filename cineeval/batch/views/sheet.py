@@ -9,7 +9,10 @@ from cineeval.tables import write_csv
 
 _DECIMALS = 4
 _FIRST = ("id", "status", "overall_score", "rule_score", "passed", "gate_passed", "error", "category", "tags")
-_LAST = ("gate_failed_items", "retakes", "warnings", "prompt", "video", "report")
+_LAST = (
+    *("gate_failed_items", "retakes", "warnings", "prompt", "video", "report"),
+    *("decision", "best", "measured_score", "causes", "defect_types", "unchecked", "prompt_source"),
+)
 
 
 def write_sheet(path: Path, run: Run, rows: Iterable[ItemResult]) -> None:

@@ -1,5 +1,7 @@
 """A batch's summary for a person at a terminal."""
 
+from itertools import islice
+
 from rich.text import Text
 
 from cineeval.batch.results import Run
@@ -8,7 +10,9 @@ from cineeval.batch.views.wording import BatchWording
 from cineeval.report.console import new_console, new_table, plain
 from cineeval.report.wording import one_line, score_text
 
+# The page and the JSON have the rest.
 MAX_SLICES_SHOWN = 12
+MAX_CAUSES_SHOWN = MAX_WARNED_SHOWN = 5
 
 
 def print_summary(run: Run, summary: BatchSummary) -> None:
@@ -23,7 +27,7 @@ def print_summary(run: Run, summary: BatchSummary) -> None:
     for heading in ("", say("column.mean"), say("column.interval"), say("column.n")):
         table.add_column(heading, overflow="fold", justify="right" if heading else "left")
     for kind, means in tables.items():
-        if 0 < len(means) <= MAX_SLICES_SHOWN:  # the page has the rest
+        if 0 < len(means) <= MAX_SLICES_SHOWN:
             table.add_row(Text(say(f"heading.{kind}"), "bold"))
             for name, mean in means:
                 shown, count = score_text(mean.mean if mean else None), f"{mean.n if mean else 0:,}"
@@ -31,7 +35,13 @@ def print_summary(run: Run, summary: BatchSummary) -> None:
     if table.rows:
         console.print(table, "")
 
-    lines = [plain(" · ".join(say.facts()), "dim")]
+    if summary.warned:
+        console.print(plain(say("fact.warned", count=summary.warned), "yellow"))
+        for item, warnings in islice(summary.item_warnings.items(), MAX_WARNED_SHOWN):
+            console.print(Text("  ") + plain(f"{item} · {' '.join(warnings)}"), soft_wrap=True)
+        console.print()
+
+    lines = [plain(text, "dim") for text in (" · ".join(say.facts()), say.sources()) if text]
     if score := summary.score:
         detail = say("detail.mean", n=score.n)
         detail += f" · {say('column.interval')} {say.interval(score)}" if score.ci else ""
@@ -43,6 +53,7 @@ def print_summary(run: Run, summary: BatchSummary) -> None:
     for key, rate in (("pass_rate", summary.pass_rate), ("gate_failure_rate", summary.gate_failure_rate)):
         if rate:
             lines.append(Text(f"{say(f'column.{key}')} {say.rate(rate)}  {rate.count:,}/{rate.n:,}"))
+    lines += [Text(text) for text in (say.decisions(), say.causes(MAX_CAUSES_SHOWN)) if text]
     lines += [Text(gap, "yellow") for gap in say.gaps()]
     if summary.reused:
         lines.append(Text(say("fact.reused", count=summary.reused), "dim"))

@@ -1,9 +1,11 @@
 """A batch in words, shared by its page and the terminal so that they say the same."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 from cineeval.batch.results import Run
 from cineeval.batch.summary import BatchSummary, Mean, Rate
+from cineeval.defect_types import DEFECT_TYPES
 from cineeval.phrases import phrase
 from cineeval.report.wording import NO_SCORE, Phrasebook, percent_text, score_text
 
@@ -29,6 +31,27 @@ class BatchWording(Phrasebook):
         model = self._run.method.judge_model
         judge = self("fact.judge", model=model) if model else self("fact.no_judge")
         return [self("fact.items", count=self._summary.items), self._run.outline.title, judge]
+
+    def cause(self, key: str) -> str:
+        """A type of defect, or a kind of retake."""
+        names = {str(name): traits.name[self._run.lang] for name, traits in DEFECT_TYPES.items()}
+        return names.get(key) or self(f"cause.{key}")
+
+    def decisions(self) -> str:
+        return self._counts(
+            {self(f"decision.{key}"): count for key, count in self._summary.decisions.items()}
+        )
+
+    def causes(self, most: int) -> str:
+        counts = {self.cause(key): count for key, count in islice(self._summary.causes.items(), most)}
+        return self("fact.causes", counts=self._counts(counts)) if counts else ""
+
+    def sources(self) -> str:
+        counts = {self(f"source.{key}"): count for key, count in self._summary.prompt_sources.items()}
+        return self("fact.sources", counts=self._counts(counts)) if counts else ""
+
+    def _counts(self, counts: dict[str, int]) -> str:
+        return " · ".join(f"{name} {count:,}" for name, count in counts.items())
 
     def gaps(self) -> list[str]:
         """Whatever is left out of the means."""

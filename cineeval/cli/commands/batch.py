@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 @click.option("--out", type=Path, metavar="DIR", help="Where the results go. Give it again to resume.")
 @click.option("--brief", type=Path, metavar="FILE", help="The brief of every video that has none of its own.")
 @click.option("--prompt", metavar="TEXT", help="The same, typed in.")
+@click.option("--prompts", type=Path, metavar="FILE", help="A list or suite, matched by name or number.")
+@click.option("--fresh", is_flag=True, help="Do every video again, and ask the judge anew.")
 @click.option("--check", is_flag=True, help="Exit 1 if any video fails the gate or the pass rule.")
 @fail_under_option
 @click.option("--dry-run", is_flag=True, help="Check the items, count calls and tokens, and call nothing.")
@@ -47,6 +49,8 @@ def command(
     out: Path | None,
     brief: Path | None,
     prompt: str | None,
+    prompts: Path | None,
+    fresh: bool,
     rubric: str,
     settings: Settings,
     check: bool,
@@ -58,13 +62,15 @@ def command(
 ) -> None:
     """Evaluate many videos, and sum up their scores.
 
-    In a folder, x.mp4 pairs with x.txt. A manifest is CSV, XLSX or JSON Lines with the columns id, video and
-    either brief (a file) or prompt, and perhaps category, reference and tags. Results are saved as they
-    finish, and the same command resumes a run that was stopped.
+    In a folder, the prompt of x.mp4 is x.txt, else what the options give, else what its metadata or its name
+    holds. A manifest is CSV, XLSX or JSON Lines with the columns id, video and either brief (a file) or
+    prompt, and perhaps category, reference, first_frame and tags. Results are saved as they finish, and the
+    same command resumes a run that was stopped.
 
     \b
     Examples:
       cineeval batch clips --out runs/v1
+      cineeval batch samples --prompts VBench_full_info.json --out runs/step1000
       cineeval batch manifest.csv --out runs/v2 --model NAME --base-url URL --concurrency 32
       cineeval batch ads.csv --rubric product --model NAME --dry-run
     """
@@ -81,6 +87,8 @@ def command(
         settings=settings,
         brief=brief,
         prompt=prompt,
+        prompts=prompts,
+        fresh=fresh,
         scheduler=scheduler,
         stall_s=stall_s,
     )
@@ -99,6 +107,7 @@ def command(
             summary = run_batch(request, out, shown.show_progress, shown.show_result)
     except KeyboardInterrupt:
         echo("Interrupted. What was finished is saved, and the same command resumes.", err=True)
+        _warn_of_fresh(fresh)
         raise SystemExit(EXIT_INTERRUPTED) from None
     print_warnings(summary.warnings)
     if as_json:
@@ -110,8 +119,14 @@ def command(
     if summary.stopped:
         echo(f"Stopped: {summary.stopped}", err=True)
     if not summary.complete:
+        _warn_of_fresh(fresh)
         raise SystemExit(EXIT_INCOMPLETE)
     hold_batch(summary, check, fail_under)
+
+
+def _warn_of_fresh(fresh: bool) -> None:
+    if fresh:
+        echo("To resume, leave out --fresh.", err=True)
 
 
 def _print_dry_run(estimate: "BatchEstimate", as_json: bool) -> None:

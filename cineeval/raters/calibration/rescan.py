@@ -149,6 +149,7 @@ def _manifest_entry(folder: Folder, result: ItemResult) -> dict[str, object]:
         **({"brief": str(file)} if file else {"prompt": result.prompt}),
         "category": result.category,
         "reference": [str(folder.resolve(photo)) for photo in result.references],
+        "first_frame": result.first_frame and str(folder.resolve(result.first_frame)),
         "tags": result.tags,
     }
 
@@ -165,6 +166,7 @@ def _settings(run: Run, judge: JudgeSettings, workers: int | None) -> Settings:
         gate=run.method.gate,
         weights=run.preset,
         custom_weights=run.custom_weights,
+        fps=run.fps,
         workers=workers,
     )
 

@@ -10,7 +10,7 @@ from cineeval.files import write_atomically
 from cineeval.raters.calibration.folder import Folder
 from cineeval.score.result import Report
 
-_OF_ONE_RUN = {"usage", "warnings"}
+_OF_ONE_RUN = {"usage", "warnings", "video_stamp", "remarks"}
 
 
 def copy_of(batch: Batch, folder: Folder, name: str) -> Batch:
@@ -21,6 +21,7 @@ def copy_of(batch: Batch, folder: Folder, name: str) -> Batch:
                 "video": folder.stored(result.video),
                 "brief": result.brief and folder.stored(result.brief),
                 "references": [folder.stored(photo) for photo in result.references],
+                "first_frame": result.first_frame and folder.stored(result.first_frame),
                 "report": result.report and folder.stored(batch.folder / result.report),
                 "prompt": _whole_prompt(result, batch.folder),
                 "fingerprint": file_mark(result.video),
@@ -28,7 +29,7 @@ def copy_of(batch: Batch, folder: Folder, name: str) -> Batch:
         )
         for result in batch.results
     ]
-    run = batch.run.model_copy(update={"source": "", "rubric_source": ""})
+    run = batch.run.model_copy(update={"source": "", "rubric_source": "", "relative_paths": False})
     return Batch(folder.scan_folder(name, run.rubric_version), run, results)
 
 
