@@ -12,7 +12,11 @@ from click.testing import CliRunner
 
 from bench.clips import camera_path, film, scene, write_clip
 from bench.scripted_judge import ScriptedJudge
+from cineeval.batch.inputs.preflight import preflight
+from cineeval.batch.inputs.prompts import GivenPrompts
 from cineeval.cli import main
+from cineeval.evaluation.settings import Settings
+from cineeval.rubric.loader import load_rubric
 
 PATIENCE_S = 180  # kernels may have to compile
 
@@ -70,6 +74,30 @@ class Server(ScriptedJudge):
 def server():
     with Server() as running:
         yield running
+
+
+@pytest.fixture
+def lay(tmp_path):
+    """`lay(*names, contents={name: content})` makes files in one folder, and gives it."""
+
+    def lay_out(*names, contents=None):
+        for name, content in (dict.fromkeys(names, "video") | (contents or {})).items():
+            path = tmp_path / "clips" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / "clips"
+
+    return lay_out
+
+
+@pytest.fixture
+def checked():
+    """A source's plan, given the options for its prompts."""
+
+    def check(source, settings=None, **given):
+        return preflight(source, load_rubric("film"), settings or Settings(), GivenPrompts(**given))
+
+    return check
 
 
 @pytest.fixture

@@ -10,7 +10,8 @@ from openpyxl import Workbook
 
 from cineeval.batch.inputs import preflight as preflight_module
 from cineeval.batch.inputs.preflight import preflight
-from cineeval.batch.steps import folder_name
+from cineeval.batch.inputs.prompts import GivenPrompts
+from cineeval.batch.places import folder_name
 from cineeval.errors import InputError
 from cineeval.evaluation.settings import Settings
 from cineeval.rubric.loader import load_rubric
@@ -31,7 +32,12 @@ def plan(tmp_path):
     def make(content, name="m.csv", rubric="film", brief=None, prompt=None, **settings):
         if content is not None:
             (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return preflight(tmp_path / name, load_rubric(rubric), Settings(**settings), brief, prompt)
+        return preflight(
+            tmp_path / name,
+            load_rubric(rubric),
+            Settings(**settings),
+            GivenPrompts(brief=brief, prompt=prompt),
+        )
 
     return make
 
@@ -143,19 +149,19 @@ def test_a_rubric_without_categories_takes_them_as_labels(plan):
     assert labelled == replace(plain, category="animals")
 
 
-def test_the_fingerprint_follows_what_changes_a_score_and_nothing_else(plan, tmp_path):
-    def fingerprint(manifest=CLEAN, **settings):
-        return plan(manifest, **settings).items[0].fingerprint
+def test_an_items_terms_follow_what_changes_a_score_and_nothing_else(plan, tmp_path):
+    def terms(manifest=CLEAN, **settings):
+        return plan(manifest, **settings).items[0].terms
 
-    before = fingerprint()
-    assert before == fingerprint(CLEAN.replace("day", "night"), workers=3)
+    before = terms()
+    assert before == terms(CLEAN.replace("day", "night"), workers=3)
     changed = [{"gate": False}, {"weights": "visual"}, {"lang": "zh"}, {"references": [tmp_path / "one.jpg"]}]
-    others = [fingerprint(CLEAN.replace("暖", "冷")), *(fingerprint(**each) for each in changed)]
-    video = tmp_path / "v/a.mp4"
-    status = video.stat()
-    video.write_text("x" * status.st_size)
-    os.utime(video, ns=(status.st_atime_ns, status.st_mtime_ns))
-    assert len({before, *others, fingerprint()}) == len(others) + 2
+    others = [terms(CLEAN.replace("暖", "冷")), *(terms(**each) for each in changed)]
+    framed = [
+        CLEAN.replace("tags", "首帧").replace("day;wide", name) for name in ("one.jpg", '"two, side.jpg"')
+    ]
+    others += map(terms, framed)
+    assert len({before, *others}) == len(others) + 1
 
 
 def test_a_folder_pairs_videos_with_briefs(plan, tmp_path):

@@ -133,3 +133,17 @@ def test_cached_replies_stay_in_the_file_and_are_never_another_servers(judge):
     report = printed("evaluate", "clips/dress.mp4", "--brief", "brief.txt", *judge.options)
     assert (report["usage"]["cache_hits"], report["dimensions"]["A1"]["llm_score"]) == (0, 2)
     assert before and before < entries()
+
+
+@pytest.mark.parametrize("judged", [True, False])
+def test_resuming_a_judged_batch_loses_no_paid_result(judge, judged):
+    """Its rules and prompts have changed, so its items are done again."""
+    paid = stored_rows("runs/monday/results.jsonl")
+    reports = [stored(Path("runs/monday", row["report"]).with_suffix(".json")) for row in paid]
+    options = judge.options if judged else ["--workers", 1]
+    assert printed("batch", "ads.csv", "--rubric", "product", "--out", "runs/monday", *options)["complete"]
+
+    kept = stored_rows("runs/monday/replaced.jsonl")
+    assert {place.rpartition("/")[2] for place in lost(paid, kept)} == {"video", "report"}
+    assert [stored(Path("runs/monday", row["report"]).with_suffix(".json")) for row in kept] == reports
+    assert not any(Path(row["video"]).is_absolute() for row in kept)

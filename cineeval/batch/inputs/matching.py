@@ -60,7 +60,7 @@ class PromptIndex:
         return None
 
     def by_numbers(self, names: Sequence[PurePosixPath]) -> dict[PurePosixPath, str]:
-        """Refused unless the list's own ids fit all the numbers, or every way of counting that fits agrees."""
+        """Refused unless the list's own ids fit all the numbers, or all ways of counting that fit agree."""
         numbers = {name: number for name in names if (number := number_in(name)) is not None}
         if not numbers:
             return {}
