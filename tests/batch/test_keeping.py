@@ -39,7 +39,8 @@ def test_a_folder_that_is_moved_or_copied_is_not_done_again(fill, tmp_path, clip
         return [row.id for row in done]
 
     assert done_in(team) == ["c0", "c1"]
-    assert done_in(moved := team.rename(tmp_path / "moved")) == []
+    moved = team.rename(tmp_path / "moved")
+    assert done_in(moved) == []
     copy = shutil.copytree(moved, tmp_path / "copy", copy_function=shutil.copy)
     assert done_in(copy) == []
     (copy / "clips").rename(copy / "day1")

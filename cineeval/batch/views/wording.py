@@ -32,15 +32,9 @@ class BatchWording(Phrasebook):
         judge = self("fact.judge", model=model) if model else self("fact.no_judge")
         return [self("fact.items", count=self._summary.items), self._run.outline.title, judge]
 
-    def cause(self, key: str) -> str:
-        """A type of defect, or a kind of retake."""
-        names = {str(name): traits.name[self._run.lang] for name, traits in DEFECT_TYPES.items()}
-        return names.get(key) or self(f"cause.{key}")
-
     def decisions(self) -> str:
-        return self._counts(
-            {self(f"decision.{key}"): count for key, count in self._summary.decisions.items()}
-        )
+        lang, decisions = self._run.lang, self._summary.decisions
+        return self._counts({phrase(f"report.decision.{key}", lang): n for key, n in decisions.items()})
 
     def causes(self, most: int) -> str:
         counts = {self.cause(key): count for key, count in islice(self._summary.causes.items(), most)}
