@@ -5,9 +5,8 @@ from itertools import islice
 
 from cineeval.batch.results import Run
 from cineeval.batch.summary import BatchSummary, Mean, Rate
-from cineeval.defect_types import DEFECT_TYPES
 from cineeval.phrases import phrase
-from cineeval.report.wording import NO_SCORE, Phrasebook, percent_text, score_text
+from cineeval.report.wording import NO_SCORE, Phrasebook, fault_name, percent_text, score_text
 
 
 class BatchWording(Phrasebook):
@@ -37,7 +36,10 @@ class BatchWording(Phrasebook):
         return self._counts({phrase(f"report.decision.{key}", lang): n for key, n in decisions.items()})
 
     def causes(self, most: int) -> str:
-        counts = {self.cause(key): count for key, count in islice(self._summary.causes.items(), most)}
+        counts = {
+            fault_name(key, self._run.lang): count
+            for key, count in islice(self._summary.causes.items(), most)
+        }
         return self("fact.causes", counts=self._counts(counts)) if counts else ""
 
     def sources(self) -> str:
