@@ -4,10 +4,11 @@ import numpy as np
 
 from cineeval.measure.analysis import Analysis, Curves, Detector, Video
 from cineeval.measure.defects.audible import find_sound_defects
+from cineeval.measure.defects.generation.find import add_generation_defects
 from cineeval.measure.defects.picture import find_picture_defects
 from cineeval.measure.features.describe import describe_shots, describe_transitions
 from cineeval.measure.features.rhythm import count_shots, rhythm_of
-from cineeval.measure.quality.score import measure_quality
+from cineeval.measure.quality.score import Soundness, measure_quality, measure_soundness
 from cineeval.measure.scan.one_pass import Scan
 from cineeval.measure.shots.detect import find_cutting, given_cutting
 from cineeval.measure.sound import Soundtrack, loudness_curve, measure_audio
@@ -37,6 +38,8 @@ def interpret(
     shots, overall, continuity = describe_shots(timeline, cutting)
     transitions, edge_fades = describe_transitions(timeline, cutting)
     defects = find_picture_defects(timeline, cutting) + (find_sound_defects(soundtrack) if soundtrack else [])
+    soundness = measure_soundness(timeline, cutting)
+    defects = add_generation_defects(defects, timeline, cutting, soundness, soundtrack)
     notices = _notices(source, scan)
     return Analysis(
         detector=detector if shot_starts is None else "given",
@@ -47,10 +50,10 @@ def interpret(
         rhythm=rhythm_of([shot.duration for shot in shots]),
         overall=overall,
         color_continuity=continuity,
-        defects=sorted(defects, key=lambda defect: defect.start_time),
+        defects=defects,
         audio=measure_audio(soundtrack, find_sync_offset(soundtrack, timeline)) if soundtrack else None,
-        curves=_curves(scan, soundtrack),
-        quality=measure_quality(timeline, defects),
+        curves=_curves(scan, soundtrack, soundness),
+        quality=measure_quality(soundness, defects, timeline.time_s(len(timeline))),
         d4_shot_count=None if expect_shots is None else count_shots(expect_shots, len(shots)),
         warnings=[notice.text("en") for notice in notices],
         notices=notices,
@@ -72,13 +75,20 @@ def _video(source: Source, scan: Scan) -> Video:
     )
 
 
-def _curves(scan: Scan, soundtrack: Soundtrack | None) -> Curves:
+def _curves(scan: Scan, soundtrack: Soundtrack | None, soundness: Soundness) -> Curves:
     timeline = scan.timeline
     points = min(CURVE_POINTS, len(timeline))
     times_s = (np.arange(points) + 0.5) * timeline.times_s[-1] / points
     latest_look = np.searchsorted(timeline.times_s[timeline.looks.frame], times_s, side="right") - 1
     brightness = timeline.looks.light[latest_look, light.VALUE].astype(float) / 255
-    return Curves(brightness.round(3).tolist(), loudness_curve(soundtrack, points) if soundtrack else [])
+    frame = np.searchsorted(timeline.times_s, times_s, side="right") - 1
+    return Curves(
+        brightness=brightness.round(3).tolist(),
+        loudness=loudness_curve(soundtrack, points) if soundtrack else [],
+        coherence=soundness.coherence[frame].round(3).tolist(),
+        motion=soundness.motion[frame].round(5).tolist(),
+        drift=soundness.drift[frame].round(2).tolist(),
+    )
 
 
 def _notices(source: Source, scan: Scan) -> list[Notice]:

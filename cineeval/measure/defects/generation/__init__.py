@@ -1,0 +1,1 @@
+"""The ways in which generators fail, as against cameras and codecs."""
