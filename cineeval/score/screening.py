@@ -118,7 +118,8 @@ class Screening:
         """A cut between like pictures measures as a jump. These would make up the shots that are lacking."""
         asked = self.brief.expect.shots
         lacking = asked[0] - len(self.analysis.shots) if asked else 0
-        return 0 < lacking == sum(each.type == "jump" and each.severity == "major" for each in self.defects)
+        jumps = [each for each in self.analysis.defects if each.type == "jump"]
+        return lacking > 0 and sum(each.severity == "major" for each in jumps) <= lacking <= len(jumps)
 
     @cached_property
     def retake_defects(self) -> list[Defect]:

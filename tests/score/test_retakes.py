@@ -60,6 +60,9 @@ def test_worst_first_and_nothing_twice():
         (analysis(), {"moves": ["in"]}, "camera", True),
         (analysis(), {"moves": ["in", "left", "follow"]}, "camera", True),
         (analysis(), {"moves": ["orbit"]}, "camera", True),
+        (analysis(), {"moves": ["in"], "suggested": ["in"]}, "camera", False),
+        (analysis(), {"plan": [{"moves": ["in"], "suggested": ["in"]}]}, "camera", False),
+        (analysis([shot(0, 3), shot(3, 5, move="unknown")]), {"moves": ["in"]}, "camera", False),
         (analysis(), {"moves": ["handheld"]}, "camera", False),
         (analysis(shots(0.5)), {"moves": ["in"]}, "camera", False),
         (analysis([shot(move="out")]), {"moves": ["in"]}, "camera", True),
@@ -148,8 +151,9 @@ def test_five_jumps_in_a_shot_are_one_retake():
     assert "5 times" in found.retakes[0].found and not found.remarks
 
 
-def test_a_jump_that_may_be_the_cut_asked_for_is_no_retake():
-    assert kinds(analysis(shots(8), defects=[defect("jump", 4, 4)]), brief(shots=(2, 2)))[0] == []
+@pytest.mark.parametrize("severity", ["minor", "major"])
+def test_a_jump_that_may_be_the_cut_asked_for_is_no_retake(severity):
+    assert kinds(analysis(shots(8), defects=[defect("jump", 4, 4, severity)]), brief(shots=(2, 2)))[0] == []
 
 
 @pytest.mark.parametrize(
@@ -162,7 +166,10 @@ def test_a_jump_that_may_be_the_cut_asked_for_is_no_retake():
     ],
 )
 def test_a_departure_from_the_plan_is_told_in_the_one_retake_for_the_count(durations, where):
-    (retake,) = listed(analysis(shots(*durations)), brief(plan=TIMED)).retakes
+    found = listed(analysis(shots(*durations)), brief(plan=TIMED))
+    # Generators cut within a script's longer shots as a matter of course.
+    (retake,) = found.retakes if len(durations) < 3 else found.remarks
+    assert len(found.retakes + found.remarks) == 1
     assert (retake.kind, retake.asked) == ("shots", "3 shots")
     assert where in retake.found
 

@@ -77,11 +77,9 @@ def _one_for_the_cutting(
         yield from counts
         return
     say = screening.words.say
-    told = [
-        say("plan.departure", asked=each.asked, found=each.found, start=clock(each.span[0]))
-        for each in departures
-        if each.kind != "duration"
-    ]
+    # Without times, which of the shots is missing or extra is a guess.
+    is_timed = any(each.start_time or each.end_time for each in screening.brief.plan)
+    told = [_departure(screening, each) for each in departures if is_timed and each.kind != "duration"]
     if not told and screening.brief.expect.shots == (1, 1):
         told = [say("editing.at", start=clock(each.time)) for each in screening.analysis.transitions]
     if 0 < len(told) <= _MAX_DEPARTURES:
@@ -89,6 +87,11 @@ def _one_for_the_cutting(
             check, found=say("where.found", found=check.found, where=say("join.clause").join(told))
         )
     yield check, rule
+
+
+def _departure(screening: Screening, check: Check) -> str:
+    key = "plan.addition" if check.asked == screening.words.say("plan.nothing") else "plan.departure"
+    return screening.words.say(key, asked=check.asked, found=check.found, start=clock(check.span[0]))
 
 
 def _one_for_each_shot(screening: Screening, misses: Sequence[_Miss]) -> Iterator[_Miss]:

@@ -22,6 +22,7 @@ _SPEED_MARKS = {
 _DRIFT_SPEED = 0.001  # diagonals per 1/24 s: what the method itself would call static
 _SEEN_TRAVEL = 0.1  # diagonals: a camera that was to stay put, and goes this far, is seen to move
 _MIN_MOVE_S = 1.0  # a move in a shorter shot is neither measured well nor missed
+_MAX_HIDING_SHARE = 1 / 3  # of the time; in more, a move that was not found may still be there
 _MAX_TOLD_SPANS = 4
 
 
@@ -41,7 +42,7 @@ def camera_checks(screening: Screening) -> Iterator[Check]:
                     asked, found = _name_asked(screening, planned, move), screening.words.say("plan.missing")
                     yield Check(mark, asked, found, delivery.span, scope="missing")
             yield from _forbidden(screening, planned.forbidden_moves, delivery.numbers)
-            yield from _order(screening, planned.sequence, delivery.numbers)
+            yield from _order(screening, planned, delivery.numbers)
     scripted = {
         number
         for each in screening.deliveries
@@ -57,7 +58,7 @@ def camera_checks(screening: Screening) -> Iterator[Check]:
         if move not in expect.every_shot or len(scripted) == len(screening.numbers):
             yield _check(screening, expect, move, expect.moves, screening.numbers, screening.whole)
     if len(screening.numbers) == 1 and not any(shot.sequence for shot in screening.brief.plan):
-        yield from _order(screening, expect.sequence, screening.numbers)
+        yield from _order(screening, expect, screening.numbers)
     # "No zoom" of the video at large yields to a shot that is planned to zoom.
     forbidden = [move for move in screening.unplanned("forbidden_moves") if move not in expect.moves]
     yield from _forbidden(screening, forbidden, screening.numbers)
@@ -78,7 +79,7 @@ def _check(
     if move in _UNMEASURABLE:
         if not all(_moves_in(shot.camera) == {"static"} for shot in shots.values()):
             return Check(None, asked, "", span)
-        is_plain = screening.is_required("moves") and span[1] - span[0] >= _MIN_MOVE_S
+        is_plain = move not in look.suggested and span[1] - span[0] >= _MIN_MOVE_S
         return Check(ABSENT, asked, screening.words.say("camera.is_static"), span, named, is_plain=is_plain)
 
     speed = look.speeds.get(move)
@@ -106,9 +107,7 @@ def _check(
     if move == "static" and len(shots) == 1 and set(together) != {"static"}:
         # A hold beside a move may be too brief to be a span of its own.
         return Check(None, asked, "", span)
-    is_plain = screening.is_required("moves") and _is_plainly_missed(
-        move, together, [shots[number] for number in marks]
-    )
+    is_plain = move not in look.suggested and _is_plainly_missed(move, together, list(shots.values()))
     if len(shots) == 1:
         found = _name_found(screening, shots[numbers[0]].camera)
     else:
@@ -131,7 +130,7 @@ def _is_plainly_missed(move: str, together: Sequence[str], shots: Sequence[Shot]
         or shot.camera.speed_class in ("medium", "fast")
         or (shot.camera.move != "static" and _REVERSE.get(move) != shot.camera.move and "orbit" in together)
     ]
-    return 2 * sum(shot.duration for shot in hiding) < sum(shot.duration for shot in shots)
+    return sum(shot.duration for shot in hiding) < _MAX_HIDING_SHARE * sum(shot.duration for shot in shots)
 
 
 def _is_seen_to_move(shot: Shot) -> bool:
@@ -169,21 +168,21 @@ def _mark(camera: Camera, move: str, speed: str | None, together: Sequence[str])
     )
 
 
-def _order(screening: Screening, sequence: Sequence[AskedMove], numbers: Sequence[int]) -> Iterator[Check]:
+def _order(screening: Screening, look: ShotRequest, numbers: Sequence[int]) -> Iterator[Check]:
     """A miss if the moves are there, but in another order. One that is absent has a check of its own."""
     spans = [span for number in numbers for span in screening.shot(number).camera.spans]
-    present = [move for move in sequence if any(move in (span.move, *span.moves) for span in spans)]
+    present = [move for move in look.sequence if any(move in (span.move, *span.moves) for span in spans)]
     left = spans
     for move in present:
         first = next((at for at, span in enumerate(left) if move in (span.move, *span.moves)), len(left))
         left = left[first:]
     if present and not left:
         then, request = screening.words.say("join.then"), ShotRequest()
-        asked = then.join(_name_asked(screening, request, move) for move in sequence)
+        asked = then.join(_name_asked(screening, request, move) for move in look.sequence)
         found = then.join(_name_span(screening, span) for span in spans if span.move != "unknown")
         # A hold in the wrong place is no different move, and a move asked twice may have run together.
         moves = [move for move in present if move != "static"]
-        is_plain = screening.is_required("moves") and len(set(moves)) == len(present)
+        is_plain = set(moves).isdisjoint(look.suggested) and len(set(moves)) == len(present)
         mark = ABSENT if is_plain else NEAR
         yield Check(mark, asked, found, screening.span_of(numbers), numbers, is_plain=is_plain)
 

@@ -1,9 +1,11 @@
 """Transitions, pace and shot count against those asked for."""
 
 from collections.abc import Iterator
+from statistics import fmean
 
 from cineeval.brief.model import MANY_SHOTS
 from cineeval.measure.features.rhythm import FAST_UNDER_S, REGULAR_UP_TO_S, shot_count_score
+from cineeval.score.plan.alignment import planned_spans
 from cineeval.score.rules.check import ABSENT, MET, NEAR, OPPOSITE, PARTLY, Check
 from cineeval.score.screening import Screening
 
@@ -18,6 +20,7 @@ _NEAR_PACE = 1.25  # a mean shot length within this factor of the band is a near
 _VARIATION_MARKS = ((0.35, NEAR), (0.2, PARTLY))
 # A count is plainly off by this share of the number asked: one shot in four, but not one in five.
 _PLAIN_COUNT_SHARE = 0.25
+_LOOSE_SHOT_S = 3.0
 
 
 def transition_checks(screening: Screening) -> Iterator[Check]:
@@ -132,11 +135,19 @@ def shot_count_checks(screening: Screening) -> Iterator[Check]:
             screening.is_required("shots")
             and off >= _PLAIN_COUNT_SHARE * nearest
             and not screening.jumps_may_be_cuts
+            and not (count > nearest and _is_loosely_timed(screening))
         )
         found = _name_count(screening, count, count)
         yield Check(
             shot_count_score(off), _name_count(screening, *asked), found, screening.whole, is_plain=is_plain
         )
+
+
+def _is_loosely_timed(screening: Screening) -> bool:
+    """Whether the script gives its shots so many seconds each that generators cut within them."""
+    plan = screening.brief.plan
+    spans = planned_spans(plan) if len(plan) > 1 else [None]
+    return all(spans) and fmean(span[1] - span[0] for span in spans if span) >= _LOOSE_SHOT_S
 
 
 def _uncut(screening: Screening) -> Check:

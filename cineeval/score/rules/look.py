@@ -50,6 +50,12 @@ def _checks(screening: Screening, field: str, marker: _Marker) -> Iterator[Check
     }
     expect = screening.brief.expect
     general = [] if field in expect.partial else values_of(expect, field)
+    loose = {
+        number
+        for delivery in screening.deliveries
+        for number in delivery.numbers
+        if len(delivery.planned) > 1 or any(field in planned.suggested for planned in delivery.planned)
+    }
     of_all = []
     for number in screening.numbers:
         for asked in dict.fromkeys(own.get(number) or general):
@@ -57,7 +63,7 @@ def _checks(screening: Screening, field: str, marker: _Marker) -> Iterator[Check
             if asked in general:
                 of_all.append(check)
             else:
-                yield check
+                yield replace(check, is_plain=False) if number in loose else check
     plain_ms = sum(each.weight for each in of_all if each.is_plain)
     met_ms = sum(each.weight for each in of_all if each.mark == MET)
     is_mostly_plain = plain_ms > met_ms and plain_ms >= _PLAIN_SHARE * sum(each.weight for each in of_all)
