@@ -6,7 +6,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from bench.accuracy import briefs, camera, defects, focus, retakes, shots, sound_faults, styles, sync
+from bench.accuracy import (
+    briefs,
+    camera,
+    defects,
+    focus,
+    generation,
+    retakes,
+    shots,
+    sound_faults,
+    styles,
+    sync,
+)
 from bench.accuracy.one_shot import Tally
 from bench.clips import PoolShot, shot_pool
 from cineeval import evaluate
@@ -38,6 +49,12 @@ class Material:
 def retakes_table(material: Material) -> str:
     marks = retakes.real(material.generated / "pairs") if material.generated else {}
     return _shares("On real generators' clips", marks, "Share")
+
+
+def quality_table(material: Material) -> str:
+    folder = material.generated
+    rows = generation.long_clips(folder / "long") + generation.rated_clips(folder / "rated") if folder else []
+    return _table(["Generators' defects, and the quality score", "Measured", "Target"], rows)
 
 
 def shots_table(material: Material) -> str:
@@ -99,6 +116,7 @@ def briefs_table(material: Material) -> str:
 
 TABLES = {
     "retakes": retakes_table,
+    "quality": quality_table,
     "briefs": briefs_table,
     "shots": shots_table,
     "camera": camera_table,
