@@ -57,6 +57,7 @@ class Request:
     number: int  # from 0, in order of arrival
     started: float  # time.monotonic()
     finished: float | None = None
+    path: str = ""  # with its query
 
     @property
     def model(self):
@@ -115,18 +116,37 @@ class Request:
         return [float(time) for time in re.findall(r'"(?:time|start)": ?([\d.]+)', self.question)]
 
     @property
+    def kind(self):
+        """The name of its schema: dimension, dimensions, gate or reading."""
+        if schema := self.body.get("response_format", {}).get("json_schema"):
+            return schema["name"]
+        keys = {'{"expectations"': "reading", '{"dimensions"': "dimensions", '"items"': "gate"}
+        return next((kind for key, kind in keys.items() if key in self.question), "dimension")
+
+    @property
     def is_gate(self):
-        schema = self.body.get("response_format", {}).get("json_schema")
-        return schema["name"] == "gate" if schema else '"items"' in self.question
+        return self.kind == "gate"
+
+    @property
+    def dimensions(self):
+        """The ids of the dimensions that it asks."""
+        return re.findall(r"^(?:Dimension|评估维度) ([\w-]+)", self.question, re.MULTILINE)
 
     def answer(self, score=4, *, time=None, failed=(), **fields):
-        """A valid answer. A dimension's cites `time`, else one that was sent; the gate's fails `failed`."""
+        """A valid answer. A dimension's cites `time`, else one that was sent; the gate's fails `failed`.
+
+        `score` may be a function of a dimension's id.
+        """
+        if self.kind == "reading":
+            return {"expectations": fields.get("expectations")}
         if self.is_gate:
             items = [{"item": item, "passed": item not in failed, "note": "Looked."} for item in GATE_ITEMS]
             return {"analysis": "Scripted.", "items": items, **fields}
         times = [time] if time is not None else self.frame_times or self.audio_span or self.measured_times
         evidence = [{"time": times[0], "note": "Seen here."}] if times else []
-        return {"analysis": "Scripted.", "evidence": evidence, "score": score, "na_reason": None, **fields}
+        answer = {"analysis": "Scripted.", "evidence": evidence, "score": score, "na_reason": None, **fields}
+        parts = {key: answer | {"score": score(key) if callable(score) else score} for key in self.dimensions}
+        return {"dimensions": parts} if self.kind == "dimensions" else next(iter(parts.values()), answer)
 
 
 def _decoded(data):
@@ -157,9 +177,9 @@ class ScriptedJudge:
         self._server.shutdown()
         self._server.server_close()
 
-    def reply_to(self, body, headers):
+    def reply_to(self, body, headers, path):
         with self._lock:
-            request = Request(body, headers, self.calls, time.monotonic())
+            request = Request(body, headers, self.calls, time.monotonic(), path=path)
             if self._keep_requests:
                 self.requests.append(request)
             self.calls += 1
@@ -200,7 +220,7 @@ class _Handler(BaseHTTPRequestHandler):
             raise ConnectionResetError
         if self.path.partition("?")[0] == "/v1/chat/completions":
             headers = {name.lower(): value for name, value in self.headers.items()}
-            self._send(self.server.judge.reply_to(json.loads(data), headers))
+            self._send(self.server.judge.reply_to(json.loads(data), headers, self.path))
         else:
             self._send(Reply("Not Found", 404))
 

@@ -52,4 +52,4 @@ def test_the_whole_command_with_its_start_up(benchmark, clip, server, new_caches
         subprocess.run([*command, "--cache-dir", next(new_caches)], check=True, capture_output=True)
 
     benchmark.pedantic(run, rounds=3)
-    assert server.calls == 3 * 23
+    assert server.calls == 3 * 24

@@ -20,6 +20,7 @@ from cineeval.evaluation.blocking import run_blocking
 from cineeval.evaluation.conclude import conclude
 from cineeval.evaluation.prepare import OnProgress
 from cineeval.evaluation.prepared import Prepared
+from cineeval.evaluation.preview import all_questions
 from cineeval.evaluation.settings import EvaluateKeywords, Settings
 from cineeval.files import write_atomically
 from cineeval.judge.client import Judge
@@ -99,7 +100,7 @@ def estimate_audit(
     """What the audit would cost, and any warnings."""
     with open_trials(video, brief, other_brief, rubric, settings, on_progress) as trials:
         clips = chain([trials.original], map(trials.prepare, trials.planned))
-        questions = (call.question for prepared in clips for call in prepared.calls)
+        questions = (each for clip in clips for each in all_questions(clip, settings, with_reading=False))
         return estimate(questions, settings.judge), list(_warnings(trials, settings))
 
 

@@ -38,20 +38,21 @@ def estimate_batch(request: Request, out: Path | None, on_progress: OnProgress) 
     sample = random.Random(0).sample(missing, MAX_MEASURED) if len(missing) > MAX_MEASURED else missing
     total, done = estimate([], judge), 0
     errors: dict[str, str] = {}
+    seen: set[str] = set()
 
     def count(item: Item, questions: list[Question] | ItemError) -> None:
         nonlocal total, done
         if isinstance(questions, ItemError):
             errors[item.id] = printable(questions.message)
         else:
-            total += estimate(questions, judge)
+            total += estimate(questions, judge, seen)
         done += 1
         on_progress(done, len(sample))
 
     async def preview() -> None:
         async with request.pool(len(sample)) as pool:
             on_progress(0, len(sample))
-            await Flow(request.work(rubric, None, len(sample)), pool).preview(sample, count)
+            await Flow(request.work(rubric, None, len(sample)), pool).preview(sample, judge, count)
 
     if sample:
         run_blocking(preview())

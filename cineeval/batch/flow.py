@@ -2,7 +2,8 @@
 
 import asyncio
 import pickle
-from collections.abc import Awaitable, Callable, Iterable
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -15,7 +16,9 @@ from cineeval.batch.rows import error_row
 from cineeval.batch.steps import ItemError, Work
 from cineeval.evaluation.ask import ask
 from cineeval.evaluation.prepared import Answers
+from cineeval.evaluation.reading import BriefReader, JudgedBrief, as_read_before
 from cineeval.judge.client import Judge
+from cineeval.judge.settings import JudgeSettings
 from cineeval.phrases import phrase
 from cineeval.questions.question import Question
 from cineeval.workers.pool import Pool, Stopped
@@ -36,6 +39,7 @@ class Flow:
         self._work, self._pool, self._judge = work, pool, judge
         self._under_way = self._measuring = 0
         self._changed = asyncio.Event()
+        self._readings: dict[str, asyncio.Task[JudgedBrief | ItemError]] = {}  # by id
 
     async def evaluate(self, items: Iterable[Item], save: Callable[[ItemResult], None]) -> None:
         lang = self._work.settings.lang
@@ -44,15 +48,44 @@ class Flow:
             result = await (self._judged(item, self._judge) if self._judge else self._measured(item))
             save(error_row(item, result.text(lang)) if isinstance(result, ItemError) else result)
 
-        await self._each(items, evaluate_one)
+        try:
+            await self._each(self._read_ahead(items, self._judge) if self._judge else items, evaluate_one)
+        finally:
+            for reading in self._readings.values():
+                reading.cancel()
 
     async def preview(
-        self, items: Iterable[Item], count: Callable[[Item, list[Question] | ItemError], None]
+        self,
+        items: Iterable[Item],
+        judge: JudgeSettings,
+        count: Callable[[Item, list[Question] | ItemError], None],
     ) -> None:
+        lang = self._work.settings.lang
+
         async def preview_one(item: Item) -> None:
-            count(item, await self._first_step(steps.questions, item))
+            brief = steps.guarded(lambda: as_read_before(steps.brief_of(item), judge, lang))
+            if isinstance(brief, ItemError):
+                self._measuring -= 1
+                count(item, brief)
+            else:
+                count(item, await self._first_step(steps.questions, item, brief))
 
         await self._each(items, preview_one)
+
+    def _read_ahead(self, items: Iterable[Item], judge: Judge) -> Iterator[Item]:
+        """The judge reads the next items' briefs, so that no worker waits for one."""
+        reader, ahead = BriefReader(judge, self._work.settings.lang), deque[Item]()
+
+        async def read(item: Item) -> JudgedBrief | ItemError:
+            brief = steps.guarded(steps.brief_of, item)
+            return brief if isinstance(brief, ItemError) else await reader.read(brief)
+
+        for item in items:
+            self._readings[item.id] = asyncio.create_task(read(item))
+            ahead.append(item)
+            if len(ahead) > judge.settings.concurrency:
+                yield ahead.popleft()
+        yield from ahead
 
     async def _each(self, items: Iterable[Item], handle: Callable[[Item], Awaitable[None]]) -> None:
         async def handle_one(item: Item) -> None:
@@ -88,22 +121,26 @@ class Flow:
         return await self._first_step(steps.measure_and_save, item)
 
     async def _judged(self, item: Item, judge: Judge) -> ItemResult | ItemError:
+        reading = await self._readings.pop(item.id)
+        if isinstance(reading, ItemError):
+            self._measuring -= 1
+            return reading
         if judge.stopped:  # measuring the rest would be for nothing
             self._measuring -= 1
             return ItemError(self._say("not_tried", cause=judge.stopped))
-        measured = await self._first_step(steps.measure, item)
+        measured = await self._first_step(steps.measure, item, reading.brief)
         if isinstance(measured, ItemError):
             return measured
-        answers = _without_questions(await ask(measured.prepared, judge))
+        answers = _without_questions(await ask(measured.prepared, judge, reading=reading))
         measured = replace(measured, prepared=replace(measured.prepared, calls=[]))
         return await self._in_worker(steps.save, item, measured, answers)
 
     def _say(self, key: str, **values: object) -> str:
         return phrase(f"batch.error.{key}", self._work.settings.lang, **values)
 
-    async def _first_step(self, step: Callable[..., Result], item: Item) -> Result | ItemError:
+    async def _first_step(self, step: Callable[..., Result], item: Item, *more: object) -> Result | ItemError:
         try:
-            return await self._in_worker(step, item)
+            return await self._in_worker(step, item, *more)
         finally:
             self._measuring -= 1
             self._changed.set()
@@ -124,7 +161,7 @@ class Flow:
 def _without_questions(answers: Answers) -> Answers:
     """Their pictures and sound need not travel back to a worker."""
     replies = {
-        subject: [(replace(call, question=_NO_QUESTION), reply) for call, reply in pairs]
+        subject: [(replace(call, question=_NO_QUESTION, paragraphs=()), reply) for call, reply in pairs]
         for subject, pairs in answers.replies.items()
     }
     return replace(answers, replies=replies)

@@ -11,11 +11,13 @@ from cineeval.batch.marks import content_digest
 from cineeval.batch.places import REPORTS_FOLDER, folder_name
 from cineeval.batch.results import RUN_FILE, ItemResult
 from cineeval.batch.rows import row_of
+from cineeval.brief.model import Brief
 from cineeval.brief.reader import load_brief, parse_brief
 from cineeval.errors import CineevalError
 from cineeval.evaluation.job import finish
 from cineeval.evaluation.prepare import method_of, prepare
 from cineeval.evaluation.prepared import Answers, Prepared
+from cineeval.evaluation.preview import all_questions
 from cineeval.evaluation.settings import Settings
 from cineeval.media.notices import MediaError
 from cineeval.phrases import Lang, phrase
@@ -74,9 +76,14 @@ def measure_and_save(work: Work, item: Item) -> ItemResult:
     return save(work, item, measure(work, item), None)
 
 
-def measure(work: Work, item: Item) -> MeasuredItem:
+def brief_of(item: Item) -> Brief:
+    return load_brief(Path(item.brief)) if item.brief else parse_brief(item.prompt)
+
+
+def measure(work: Work, item: Item, brief: Brief | None = None) -> MeasuredItem:
+    """`brief` is the item's as a judge has read it."""
     _check_worker(work)
-    brief = load_brief(Path(item.brief)) if item.brief else parse_brief(item.prompt)
+    brief = brief or brief_of(item)
     category = item.category if work.rubric.categories else work.settings.category
     settings = replace(
         work.settings,
@@ -100,8 +107,8 @@ def measure(work: Work, item: Item) -> MeasuredItem:
     return MeasuredItem(prepared, video_digest)
 
 
-def questions(work: Work, item: Item) -> list[Question]:
-    return [call.question for call in measure(work, item).prepared.calls]
+def questions(work: Work, item: Item, brief: Brief) -> list[Question]:
+    return all_questions(measure(work, item, brief).prepared, work.settings)
 
 
 def save(work: Work, item: Item, measured: MeasuredItem, answers: Answers | None) -> ItemResult:

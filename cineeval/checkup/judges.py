@@ -7,11 +7,11 @@ from dataclasses import replace
 from PIL import Image
 
 from cineeval.checkup import CheckupLine
-from cineeval.judge.call_errors import CallError
+from cineeval.judge.calling.call_errors import CallError
+from cineeval.judge.calling.server import Exchange, Server
+from cineeval.judge.calling.wire import Attempt
 from cineeval.judge.replies import read_answer
-from cineeval.judge.server import Exchange, Server
 from cineeval.judge.settings import JudgeSettings
-from cineeval.judge.wire import Attempt
 from cineeval.questions.question import Picture, Question, Sound
 
 # Asked in the same words, a model that gets no picture cannot name each and not the other.

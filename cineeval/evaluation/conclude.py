@@ -12,7 +12,7 @@ from cineeval.questions.call import GATE, Call
 from cineeval.questions.question import DimensionAnswer, Failure, GateAnswer
 from cineeval.score.aggregate import aggregate, measured_score
 from cineeval.score.blend import Opinion, Scored, blend
-from cineeval.score.result import DimensionResult, Gate, Report
+from cineeval.score.result import DimensionResult, Gate, Method, Report
 from cineeval.score.retakes.collect import collect_retakes
 from cineeval.score.retakes.judged import gate_retake
 
@@ -50,10 +50,18 @@ def conclude(prepared: Prepared, answers: Answers | None = None) -> Report:
     report.decide()
     unsupported = [key for key, each in scored.items() if each.result.unsupported and each.exact is None]
     report.warnings = _warnings(prepared, answers, report, unsupported)
-    report.title, report.method, report.usage = prepared.title, prepared.method, answers.usage
+    report.title, report.method, report.usage = prepared.title, _method(prepared, answers), answers.usage
     report.brief, report.analysis = screening.brief, screening.analysis
     report.alignment = screening.alignment
     return report
+
+
+def _method(prepared: Prepared, answers: Answers) -> Method:
+    """With what was really sent, where a server took fewer pictures than were meant."""
+    replies = (reply for own in answers.replies.values() for _, reply in own)
+    taken = [reply.frames_taken for reply in replies if isinstance(reply, DimensionAnswer | GateAnswer)]
+    most = max((count for count in taken if count is not None), default=None)
+    return prepared.method.model_copy(update={"frames_taken": most})
 
 
 def _dimension(prepared: Prepared, key: str, replies: Replies, gate: Gate) -> Scored:
@@ -117,6 +125,8 @@ def _warnings(prepared: Prepared, answers: Answers, report: Report, unsupported:
     replies = [pair for own in answers.replies.values() for pair in own]
     warnings = [*prepared.warnings]
     warnings += [line for _, reply in replies if not isinstance(reply, Failure) for line in reply.warnings]
+    if answers.reading_failure and not (answers.stopped and first_failure(replies)):
+        warnings.append(say("unread", cause=str(answers.reading_failure).rstrip(".")))
     if declined := [key for key, result in report.dimensions.items() if result.declined]:
         warnings.append(say("declined", dimensions=prepared.screening.words.listed(declined)))
     if unsupported:

@@ -2,20 +2,21 @@
 
 import asyncio
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
 from cineeval.brief.model import Brief
 from cineeval.brief.reader import read_brief
-from cineeval.evaluation.ask import ask
-from cineeval.evaluation.blocking import run_blocking
+from cineeval.evaluation.blocking import running_aside
 from cineeval.evaluation.conclude import conclude
+from cineeval.evaluation.overlap import Overlap
 from cineeval.evaluation.prepare import OnProgress, prepare
 from cineeval.evaluation.prepared import Answers, Prepared
 from cineeval.evaluation.saved import KEPT_STEM, keep_judged_report
 from cineeval.evaluation.settings import EvaluateKeywords, Settings
 from cineeval.files import writing
-from cineeval.judge.client import Judge
 from cineeval.measure.analysis import Analysis
 from cineeval.media.probing import VideoInput
 from cineeval.phrases import phrase
@@ -59,10 +60,17 @@ async def evaluate_async(
 ) -> Report:
     """As `evaluate`, leaving the event loop free while the video is measured."""
     chosen = Settings.from_keywords(**settings)
-    prepared = await asyncio.to_thread(
-        lambda: _prepare(path, read_brief(brief), load_rubric(rubric), chosen, out, on_progress)
-    )
-    answers = await _judge(prepared, chosen, on_progress)
+    given, loaded = await asyncio.to_thread(lambda: (read_brief(brief), load_rubric(rubric)))
+    if not chosen.judge.model:
+        return await asyncio.to_thread(run, path, given, loaded, chosen, out, on_progress)
+    overlap = Overlap(given, chosen, on_progress)
+    judging = asyncio.create_task(overlap.judge())
+    try:
+        prepared = await asyncio.to_thread(overlap.prepare, partial(_prepare, path, loaded, chosen, out))
+        answers = await judging
+    finally:
+        judging.cancel()
+        await asyncio.gather(judging, return_exceptions=True)
     return await asyncio.to_thread(finish, prepared, answers, out)
 
 
@@ -74,29 +82,27 @@ def run(
     out: str | Path | None = None,
     on_progress: OnProgress | None = None,
 ) -> Report:
-    prepared = _prepare(video, brief, rubric, settings, out, on_progress)
-    answers = run_blocking(_judge(prepared, settings, on_progress))
+    measure = partial(_prepare, video, rubric, settings, out)
+    if not settings.judge.model:
+        return finish(measure(brief, on_progress), None, out)
+    overlap = Overlap(brief, settings, on_progress)
+    with running_aside(overlap.judge()) as judging:
+        prepared = overlap.prepare(measure)
+        answers = judging.result()
     return finish(prepared, answers, out)
 
 
 def _prepare(
     video: VideoInput | Analysis,
-    brief: Brief,
     rubric: Rubric,
     settings: Settings,
     out: str | Path | None,
+    brief: Brief | Callable[[], Brief],
     on_progress: OnProgress | None,
 ) -> Prepared:
     if out is not None:
         _check_writable(Path(out))
     return prepare(video, brief, rubric, settings, for_page=out is not None, on_progress=on_progress)
-
-
-async def _judge(prepared: Prepared, settings: Settings, on_progress: OnProgress | None) -> Answers | None:
-    if not settings.judge.model:
-        return None
-    async with Judge(settings.judge) as judge:
-        return await ask(prepared, judge, on_progress)
 
 
 def finish(

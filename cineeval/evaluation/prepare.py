@@ -38,7 +38,7 @@ OnProgress = Callable[[Literal["measuring", "judging"], int, int], None]
 
 def prepare(
     video: VideoInput | Analysis,
-    brief: Brief,
+    brief: Brief | Callable[[], Brief],
     rubric: Rubric,
     settings: Settings,
     *,
@@ -46,7 +46,10 @@ def prepare(
     dry_run: bool = False,
     on_progress: OnProgress | None = None,
 ) -> Prepared:
-    """`for_page` keeps the stills that report.html shows; `dry_run` writes questions even with no model."""
+    """`for_page` keeps the stills that report.html shows; `dry_run` writes questions even with no model.
+
+    A `brief` that is a function is called once the video has been measured.
+    """
     judge = settings.judge
     judged = dry_run or bool(judge.model)
     # Whatever can be refused is, before the first frame is decoded.
@@ -109,7 +112,7 @@ def measure_video(
 def _screen(
     analysis: Analysis,
     title: str,
-    brief: Brief,
+    brief: Brief | Callable[[], Brief],
     rubric: Rubric,
     settings: Settings,
     weighting: Weighting,
@@ -117,7 +120,8 @@ def _screen(
 ) -> Prepared:
     """All that follows from the measurements, with no frame at hand."""
     lang, hears = settings.lang, bool(settings.judge.audio_model)
-    screening, warnings = Screening(analysis, brief, lang), analysis.warnings_in(lang)
+    screening = Screening(analysis, brief() if callable(brief) else brief, lang)
+    warnings = analysis.warnings_in(lang)
     with_photos = [key for key, each in rubric.dimensions.items() if each.references]
     if photos and not with_photos:
         warnings.append(phrase("evaluation.warning.photos_unused", lang, rubric=rubric.id))
@@ -157,14 +161,19 @@ def method_of(rubric: Rubric, settings: Settings) -> Method:
     )
     if not judge.model:
         return method
-    sampling = {"max_frames": judge.max_frames, "frame_size": judge.frame_size, "repeats": judge.repeats}
-    prompts = {"prompt_version": prompt_version(), "prompt_lang": settings.lang}
-    prompts |= {"judge_digest": judge.digests.judge}
-    asking = {"extra_body_digest": judge.digests.extra_body, "grouped": judge.grouped}
-    return method.model_copy(
-        update={"judge_model": judge.model, "audio_model": judge.audio_model or None, **prompts, **sampling}
-        | asking
-    )
+    of_the_judge = {
+        "judge_model": judge.model,
+        "audio_model": judge.audio_model or None,
+        "judge_digest": judge.digests.judge,
+        "extra_body_digest": judge.digests.extra_body,
+        "prompt_version": prompt_version(),
+        "prompt_lang": settings.lang,
+        "max_frames": judge.max_frames,
+        "frame_size": judge.frame_size,
+        "repeats": judge.repeats,
+        "grouped": judge.grouped,
+    }
+    return method.model_copy(update=of_the_judge)
 
 
 def plan_task(dimension: Dimension, screening: Screening, *, has_photos: bool, judge_hears: bool) -> Task:

@@ -51,3 +51,4 @@ class Answers:
     replies: dict[str, list[tuple[Call, Answer | Failure]]] = field(default_factory=dict)  # by subject
     usage: Usage = field(default_factory=Usage)
     stopped: Failure | None = None  # why the judge gave up on the whole run
+    reading_failure: Failure | None = None  # why it did not read the brief

@@ -6,11 +6,16 @@ from pathlib import Path
 from cineeval.brief.model import Brief
 from cineeval.errors import InputError
 from cineeval.evaluation.prepare import OnProgress, measure_video, plan_task, prepare
+from cineeval.evaluation.prepared import Prepared
+from cineeval.evaluation.reading import as_read_before
 from cineeval.evaluation.settings import Settings
 from cineeval.judge.estimate import Estimate, estimate
 from cineeval.phrases import phrase
 from cineeval.questions.call import Call
+from cineeval.questions.grouping import askings
 from cineeval.questions.photos import load_photos
+from cineeval.questions.question import Question
+from cineeval.questions.reading import reading_question
 from cineeval.questions.writer import QuestionWriter
 from cineeval.rubric.schema import Rubric, fold
 from cineeval.score.rules import RuleScore
@@ -30,11 +35,19 @@ def estimate_cost(
     video: Path, brief: Brief, rubric: Rubric, settings: Settings, on_progress: OnProgress | None = None
 ) -> tuple[Estimate, list[str]]:
     """What evaluating would cost, and any warnings."""
+    brief = as_read_before(brief, settings.judge, settings.lang)
     prepared = prepare(video, brief, rubric, settings, dry_run=True, on_progress=on_progress)
     warnings = prepared.warnings
     if prepared.gate.passed is False:
         warnings.append(phrase("evaluation.not_judged.gate_failed", settings.lang))
-    return estimate((call.question for call in prepared.calls), settings.judge), warnings
+    return estimate(all_questions(prepared, settings), settings.judge), warnings
+
+
+def all_questions(prepared: Prepared, settings: Settings, *, with_reading: bool = True) -> list[Question]:
+    """Those that an evaluation would send, if every reply were valid."""
+    reading = reading_question(prepared.screening.brief, settings.lang) if with_reading else None
+    asked = askings(prepared.calls, settings.lang, grouped=settings.judge.grouped)
+    return [*filter(None, [reading]), *(question for question, _ in asked)]
 
 
 def preview_dimension(name: str, video: Path, brief: Brief, rubric: Rubric, settings: Settings) -> Preview:

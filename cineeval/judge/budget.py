@@ -38,9 +38,9 @@ class Budget:
         """Make room for one call, or raise `OverBudget`."""
         expected = 0
         if self._settings.max_tokens is not None:
-            expected = (
-                tokens.prompt_tokens(question, self._settings.model_for(question)) + tokens.REPLY_TOKENS
-            )
+            expected = tokens.prompt_tokens(
+                question, self._settings.model_for(question)
+            ) + tokens.reply_tokens(question)
         while not self.stopped and (limit := self._limit_passed(expected)):
             if self._in_flight:  # they may use less than they hold
                 self._settled.clear()

@@ -13,7 +13,9 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from cineeval.errors import InputError
+from cineeval.judge.settings import JudgeSettings
 from cineeval.questions.question import Answer, Question
+from cineeval.questions.schemas import reply_schema
 
 FORMAT = 1
 FILE_NAME = "replies.sqlite"
@@ -29,26 +31,27 @@ class CacheEntry:
 _ENTRY = TypeAdapter(CacheEntry)
 
 
-def prefix_key(question: Question, model: str | None) -> str:
-    """The same for questions whose requests begin alike."""
-    pictures = [(picture.label, hashlib.sha256(picture.jpeg).hexdigest()) for picture in question.pictures]
+def prefix_key(question: Question, settings: JudgeSettings) -> str:
+    """The same for questions whose requests begin alike, and go to the same judge."""
+    pictures = [(picture.label, picture.digest) for picture in question.pictures]
     sound = question.sound
-    heard = sound and (
-        f"{sound.start_time:.3f}",
-        f"{sound.end_time:.3f}",
-        hashlib.sha256(sound.wav).hexdigest(),
-    )
-    return _digest(model, question.kind, question.system, pictures, heard)
+    heard = sound and (f"{sound.start_time:.3f}", f"{sound.end_time:.3f}", sound.digest)
+    judge = settings.endpoint(audio=sound is not None).digest if settings.model_for(question) else None
+    return _digest(judge, settings.extra_fields, reply_schema(question), question.system, pictures, heard)
 
 
 def answer_key(prefix: str, question: Question, repeat: int) -> str:
-    """Covers what changes the answer, and so not the server's address, the key or any limit."""
-    events = [f"{start:.3f}-{end:.3f}" for start, end in question.events]
-    return _digest(prefix, question.text, events, question.may_decline, repeat)
+    """Covers all that changes the answer or how it is checked, and so not the key or any limit."""
+    return _digest(prefix, question.text, _checks(question), repeat)
+
+
+def _checks(question: Question) -> object:
+    stretches = [f"{start:.3f}-{end:.3f}" for start, end in [*question.events, question.span or (0, 0)]]
+    return stretches, question.may_decline, [_checks(part) for _, part in question.parts]
 
 
 def _digest(*fields: object) -> str:
-    return hashlib.sha256(json.dumps(fields).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
 
 
 class ReplyCache:
@@ -95,6 +98,12 @@ class ReplyCache:
         except sqlite3.Error as error:
             raise self._unusable(error) from error
 
+    def forget(self, keys: Iterable[str]) -> None:
+        try:
+            self._database.executemany("DELETE FROM answers WHERE key = ?", [[key] for key in keys])
+        except sqlite3.Error as error:
+            raise self._unusable(error) from error
+
     def close(self) -> None:
         self._database.close()
 
@@ -116,6 +125,9 @@ class AsyncReplyCache:
     async def put(self, key: str, entry: CacheEntry) -> None:
         self._unsaved.append((key, entry))
         await asyncio.wrap_future(self._thread.submit(self._save))
+
+    async def forget(self, keys: list[str]) -> None:
+        await asyncio.wrap_future(self._thread.submit(self._cache.forget, keys))
 
     def close(self) -> None:
         self._thread.shutdown()

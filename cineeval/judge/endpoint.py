@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
 from cineeval.errors import InputError
@@ -39,12 +40,12 @@ class Endpoint:
         """Such as Azure's api-version. A plus in a key is a plus."""
         return dict(parse_qsl(urlsplit(self.url).query.replace("+", "%2B"), keep_blank_values=True))
 
-    @property
+    @cached_property
     def digest(self) -> str:
         """Who answers. A new key, password or query leaves it as it is."""
         return digest_of(self.judge_id or [self.origin, urlsplit(self.base_url).path], self.model)
 
-    @property
+    @cached_property
     def secrets(self) -> list[str]:
         """Each form in which a server could echo a credential, longest first."""
         parts = urlsplit(self.url)

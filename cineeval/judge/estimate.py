@@ -1,13 +1,13 @@
 """What a run would cost, worked out without a call."""
 
 from collections.abc import Iterable
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 
 from cineeval.judge import tokens
 from cineeval.judge.cache import FILE_NAME, ReplyCache, answer_key, prefix_key
 from cineeval.judge.settings import JudgeSettings
-from cineeval.questions.question import Question
+from cineeval.questions.question import Answer, GroupAnswer, Question
 
 
 @dataclass(frozen=True)
@@ -35,22 +35,38 @@ class Estimate:
         )
 
 
-def estimate(questions: Iterable[Question], settings: JudgeSettings) -> Estimate:
+def estimate(
+    questions: Iterable[Question], settings: JudgeSettings, seen: set[str] | None = None
+) -> Estimate:
+    """`seen` holds the keys of calls that were counted before, and gains those of these."""
     total = Estimate(cost=settings.cost(0, 0, 0))
-    seen: set[str] = set()
-    with ExitStack() as stack:
-        folder = settings.cache_folder
-        cache = stack.enter_context(closing(ReplyCache(folder))) if (folder / FILE_NAME).exists() else None
-        for question in questions:
-            model = settings.model_for(question)
-            prefix = prefix_key(question, model)
-            for repeat in range(settings.repeats_for(question)):
-                key = answer_key(prefix, question, repeat)
-                entry = cache.get(key) if cache else None
-                answered = key in seen or (entry is not None and not entry.correction)
-                total += Estimate(cached=1) if answered else _one_call(question, settings)
-                seen.add(key)
+    seen = set() if seen is None else seen
+    with _existing_cache(settings) as cache:
+        for asked in questions:
+            waiting = [asked]
+            for question in waiting:
+                prefix = prefix_key(question, settings)
+                for repeat in range(settings.repeats_for(question)):
+                    key = answer_key(prefix, question, repeat)
+                    entry = cache.get(key) if cache else None
+                    answered = key in seen or (entry is not None and not entry.correction)
+                    total += Estimate(cached=1) if answered else _one_call(question, settings)
+                    seen.add(key)
+                    if entry and isinstance(entry.answer, GroupAnswer):
+                        alone = (part for name, part in question.parts if name not in entry.answer.parts)
+                        waiting += [part for part in alone if part not in waiting]
     return total
+
+
+def cached_answer(question: Question, settings: JudgeSettings) -> Answer | None:
+    with _existing_cache(settings) as cache:
+        entry = cache and cache.get(answer_key(prefix_key(question, settings), question, 0))
+    return entry.answer if entry else None
+
+
+def _existing_cache(settings: JudgeSettings) -> AbstractContextManager[ReplyCache | None]:
+    folder = settings.cache_folder
+    return closing(ReplyCache(folder)) if (folder / FILE_NAME).exists() else nullcontext()
 
 
 def _one_call(question: Question, settings: JudgeSettings) -> Estimate:
@@ -60,6 +76,6 @@ def _one_call(question: Question, settings: JudgeSettings) -> Estimate:
         images=len(question.pictures),
         audio_seconds=tokens.audio_seconds(question),
         prompt_tokens=prompt_tokens,
-        completion_tokens=tokens.REPLY_TOKENS,
-        cost=settings.cost(prompt_tokens, 0, tokens.REPLY_TOKENS),
+        completion_tokens=tokens.reply_tokens(question),
+        cost=settings.cost(prompt_tokens, 0, tokens.reply_tokens(question)),
     )

@@ -176,7 +176,7 @@ class JudgeSettings:
         return self.audio_model if question.sound else self.model
 
     def repeats_for(self, question: "Question") -> int:
-        return self.repeats if question.kind == "dimension" else 1
+        return self.repeats if question.kind in ("dimension", "dimensions") else 1
 
     @property
     def cache_folder(self) -> Path:

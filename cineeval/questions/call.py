@@ -15,3 +15,4 @@ class Call:
     segment: Segment
     span: Segment  # what it covers: less than the segment if that needs several calls
     question: Question
+    paragraphs: tuple[str, ...] = ()  # its text without the form of the reply, to be asked with others

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from cineeval.measure.analysis import Analysis, Shot
+from cineeval.measure.analysis import Analysis, Defect, Shot
 from cineeval.phrases import Lang, phrase
 from cineeval.questions.frames import defects_in
 from cineeval.rubric.schema import FactName
@@ -13,6 +13,8 @@ from cineeval.score.segments import Segment, shots_in
 
 # More would crowd the frames out of a small model's context.
 MAX_ROWS = 60
+# Of anything longer, such as a shot or a drift, only the ends may be cited: else any time would check out.
+CITABLE_S = 2.0
 
 Row = dict[str, Any]
 
@@ -24,20 +26,30 @@ class Facts:
 
 
 def state_facts(names: Sequence[FactName], analysis: Analysis, span: Segment, lang: Lang) -> Facts:
+    """Defects of the sound are stated with `audio`, since a judge of pictures can say nothing of them."""
     tables, events = [], []
     for name in names:
         rows = _rows(name, analysis, span)
-        lines = [json.dumps(_rounded(row), separators=(",", ":")) for row in rows[:MAX_ROWS]]
+        lines = list(map(row_text, rows[:MAX_ROWS]))
         if len(rows) > MAX_ROWS:
             lines.append(phrase("prompts.facts.more", lang, count=len(rows) - MAX_ROWS))
         legend = phrase(f"prompts.facts.{name}", lang)
         tables.append("\n".join([legend, *(lines or [phrase("prompts.facts.none", lang)])]))
         for row in rows[:MAX_ROWS]:
-            if "type" in row:
+            if "type" in row and row["end"] - row["start"] <= CITABLE_S:
                 events.append((row["start"], row["end"]))
-            elif "start" in row:  # a shot: were all of it citable, any time would check out
+            elif "start" in row:
                 events += [(row["start"], row["start"]), (row["end"], row["end"])]
     return Facts("\n".join(tables), tuple(dict.fromkeys(events)))
+
+
+def row_text(row: Row) -> str:
+    return json.dumps(_rounded(row), separators=(",", ":"))
+
+
+def defect_row(defect: Defect) -> Row:
+    recurrence = {"every": defect.period} if defect.period else {}
+    return _event(defect) | {"severity": defect.severity} | recurrence
 
 
 def _rows(name: FactName, analysis: Analysis, span: Segment) -> list[Row]:
@@ -47,7 +59,8 @@ def _rows(name: FactName, analysis: Analysis, span: Segment) -> list[Row]:
         case "rhythm":
             return [{"shots": len(analysis.shots), **asdict(analysis.rhythm)}]
         case "audio":
-            return [asdict(analysis.audio)] if analysis.audio else []
+            heard = [defect_row(defect) for defect in defects_in(analysis, span) if defect.is_audible]
+            return [asdict(analysis.audio), *heard] if analysis.audio else []
         case "continuity":
             return [
                 {**asdict(pair), "shots": [index + 1 for index in pair.shots]}
@@ -58,9 +71,10 @@ def _rows(name: FactName, analysis: Analysis, span: Segment) -> list[Row]:
             rows = [_event(event) for event in [*analysis.transitions[joins], *fades]]
             return sorted(rows, key=lambda row: row["start"])
         case "jumps" | "defects":
-            defects = [d for d in defects_in(analysis, span) if name == "defects" or d.type == "jump"]
+            seen = (defect for defect in defects_in(analysis, span) if not defect.is_audible)
+            defects = [defect for defect in seen if name == "defects" or defect.type == "jump"]
             defects.sort(key=lambda defect: defect.severity != "major")
-            return [_event(defect) | {"severity": defect.severity} for defect in defects]
+            return list(map(defect_row, defects))
         case _:
             shots = ((index + 1, analysis.shots[index]) for index in indices)
             return [
@@ -76,7 +90,16 @@ def _event(event: Any) -> Row:
 def _of_shot(name: FactName, shot: Shot) -> Row:
     match name:
         case "camera":
-            return asdict(shot.camera)
+            camera = asdict(shot.camera)
+            spans = [
+                [
+                    round(each["start_time"], 2),
+                    round(each["end_time"], 2),
+                    "+".join(each["moves"]) or each["move"],
+                ]
+                for each in camera.pop("spans")
+            ]
+            return camera | ({"in_turn": spans} if len(spans) > 1 else {})
         case "light":
             return asdict(shot.light)
         case "composition":

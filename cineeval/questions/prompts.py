@@ -7,9 +7,10 @@ from importlib.resources import files
 
 from cineeval.brief.model import Module
 from cineeval.defect_types import DEFECT_TYPES
+from cineeval.measure.analysis import Defect
 from cineeval.phrases import Lang, phrase
 from cineeval.questions.excerpts import Excerpts, fence
-from cineeval.questions.facts import Facts
+from cineeval.questions.facts import Facts, defect_row, row_text
 from cineeval.rubric.schema import Dimension, Rubric
 from cineeval.score.applicability import missing_modules, wording_for
 from cineeval.score.blend import nearest_whole
@@ -18,9 +19,9 @@ from cineeval.score.screening import Screening
 from cineeval.score.segments import Segment, whole
 
 # Raised when the code changes what a judge is sent. A change of wording is noticed without it.
-ASSEMBLY_VERSION = 1
-# What can excuse a picture that looks faulty: a floating island, a ghost, a strobe cut.
-GATE_MODULES: tuple[Module, ...] = ("scene", "characters", "narrative", "editing")
+ASSEMBLY_VERSION = 2
+# What can excuse a picture that looks faulty: a floating island, a ghost, a strobe cut, a whip pan.
+GATE_MODULES: tuple[Module, ...] = ("scene", "characters", "narrative", "editing", "camera")
 
 
 @cache
@@ -42,9 +43,12 @@ class Prompter:
         # The same for every question, so that those with the same frames share a prefix.
         self.system = self._say("contract.system")
 
-    def dimension(self, key: str, span: Segment, facts: Facts, rule: RuleScore | None) -> str:
+    def dimension(
+        self, key: str, span: Segment, facts: Facts, rule: RuleScore | None, *, unseen: bool = False
+    ) -> tuple[str, ...]:
+        """The paragraphs of its task. `unseen`: for a judge that hears, and takes no pictures."""
         dimension, lang = self._rubric.dimensions[key], self._lang
-        wording = wording_for(dimension, self._screening)
+        wording = dimension.instead["no_pictures"] if unseen else wording_for(dimension, self._screening)
         checkpoints = list(wording.checkpoints)
         heading = [
             self._say("part.role", role=self._role(dimension)),
@@ -54,33 +58,40 @@ class Prompter:
             category = self._rubric.categories[self._category]
             heading.append(self._say("part.category", name=category.name[lang]))
             checkpoints += category.checklists.get(key, [])
-        anchors = sorted((dimension.anchors or self._rubric.anchors).items(), reverse=True)
+        anchors = sorted((wording.anchors or dimension.anchors or self._rubric.anchors).items(), reverse=True)
         return _paragraphs(
             heading,
             [*self._brief(dimension.modules, span), self._unspecified(dimension)],
-            [*self._stretch(span), *self._materials(dimension)],
+            [*self._stretch(span), *([] if unseen else self._materials(dimension))],
             self._headed("facts", [facts.text] if facts.text else []),
             self._headed("checkpoints", [f"{n}. {text[lang]}" for n, text in enumerate(checkpoints, 1)]),
             self._headed("scale", [f"{score}: {text[lang]}" for score, text in anchors]),
             self._headed("examples", self._examples(key)),
-            [self._stance(dimension, rule)],
             [
-                self._say("contract.reply"),
+                self._stance(dimension, rule),
                 self._say("contract.may_decline" if dimension.may_decline else "contract.must_score"),
+                self._say("contract.unheard") if dimension.audio else "",
                 self._say("contract.subject") if dimension.thirds else "",
             ],
         )
 
-    def gate(self, span: Segment, facts: Facts) -> str:
+    def alone(self, paragraphs: Sequence[str]) -> str:
+        """The text of a call that asks one dimension."""
+        return "\n\n".join([*paragraphs, f"{self._say('contract.reply')}\n{self._say('contract.answer')}"])
+
+    def gate(self, span: Segment, facts: Facts, suspects: Sequence[Defect]) -> str:
         asked = self._screening.brief.expect.effects
         effects = self._list([DEFECT_TYPES[effect].name[self._lang] for effect in asked])
-        return _paragraphs(
+        rows = [f"{row_text(defect_row(each))} {each.sentence(self._lang)}" for each in suspects]
+        paragraphs = _paragraphs(
             [self._say("gate.task")],
             [*self._brief(GATE_MODULES, span), self._say("gate.effects", effects=effects) if asked else ""],
-            [self._say("stills.uniform"), self._say("stills.defects")],
+            [*self._stretch(span), self._say("stills.uniform"), self._say("stills.defects")],
             self._headed("facts", [facts.text]),
-            [self._say("gate.reply")],
+            [self._say("gate.second_look"), *rows] if rows else [],
+            [self._say("gate.reply"), self._say("gate.dismissed") if rows else ""],
         )
+        return "\n\n".join(paragraphs)
 
     def _role(self, dimension: Dimension) -> str:
         name = self._rubric.roles[dimension.role].name if dimension.role else self._rubric.expert
@@ -134,5 +145,5 @@ class Prompter:
         return phrase(f"prompts.{key}", self._lang, **values)
 
 
-def _paragraphs(*paragraphs: list[str]) -> str:
-    return "\n\n".join(filter(None, ("\n".join(filter(None, lines)) for lines in paragraphs)))
+def _paragraphs(*paragraphs: list[str]) -> tuple[str, ...]:
+    return tuple(filter(None, ("\n".join(filter(None, lines)) for lines in paragraphs)))

@@ -17,6 +17,7 @@ from cineeval.rubric.schema import FORMAT, Rubric, fold
 BUILT_IN = ("film", "product")
 # The film rubric takes 25 kB, and a ruled example a few hundred bytes.
 MAX_FILE_BYTES = 4 * 2**20
+_WORDING = {"question", "checkpoints", "anchors"}
 
 
 def load_rubric(source: str | Path | Rubric) -> Rubric:
@@ -64,5 +65,9 @@ def parse_rubric(text: str, source: str | Path) -> Rubric:
 def _overlay(base: Any, changes: Any) -> Any:
     """Tables merge key by key; anything else is replaced. So is a text, lest one language keep old words."""
     if isinstance(base, dict) and isinstance(changes, dict) and "en" not in base:
+        if "instead" in base and not _WORDING.isdisjoint(changes):
+            # Else a team's own question would go unasked whenever the brief is a plain prompt.
+            others = {case: each for case, each in base["instead"].items() if case != "plain_prompt"}
+            base = base | {"instead": others}
         return base | {key: _overlay(base.get(key), value) for key, value in changes.items()}
     return changes

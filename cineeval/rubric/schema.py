@@ -32,9 +32,14 @@ FactName = Literal[
     "defects",
     "audio",
 ]
-StillSet = Literal["uniform", "key_frames", "shot_pairs", "transitions", "consecutive", "defects", "crops"]
+StillSet = Literal[
+    "uniform", "key_frames", "shot_pairs", "transitions", "consecutive", "adjacent", "close_ups", "defects",
+    "crops",
+]  # fmt: skip
 # Situations in which a dimension has nothing to judge.
 Exemption = Literal["single_shot", "no_characters", "silent"]
+# Situations in which it may ask something else: those, a prompt that tells no story, a judge that only hears.
+Situation = Literal[Exemption, "plain_prompt", "no_pictures"]
 # Things that the brief asks for and the video lacks altogether.
 Absence = Literal["cuts", "sound"]
 # The ways in which `audit` spoils a clip.
@@ -96,6 +101,11 @@ class QuestionText(_Table):
     checkpoints: list[Text] = []
 
 
+class OtherQuestion(QuestionText):
+    # None: the dimension's. Then they are not in the hash, which stored runs know their rubric by.
+    anchors: dict[Anchor, Text] = Field({}, exclude_if=lambda anchors: not anchors)
+
+
 class Dimension(QuestionText):
     name: Text
     aliases: list[Words] = []  # what else people call it in a table of scores
@@ -115,7 +125,7 @@ class Dimension(QuestionText):
     not_applicable: list[Exemption] = []
     fails_without: list[Absence] = []
     may_decline: bool = False  # its subject may fairly be absent, as dialogue may, and the judge can say so
-    instead: dict[Exemption, QuestionText] = {}  # another question to ask in that case
+    instead: dict[Situation, OtherQuestion] = {}  # another question to ask in that case
     advice: Text | None = None  # what to improve when this dimension costs most
 
     @model_validator(mode="after")

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from cineeval.brief.model import Brief, Module
 from cineeval.phrases import phrase
-from cineeval.rubric.schema import Absence, Dimension, Exemption, QuestionText
+from cineeval.rubric.schema import Absence, Dimension, Exemption, OtherQuestion
 from cineeval.score.blend import Scored
 from cineeval.score.result import DimensionResult
 from cineeval.score.screening import Screening
@@ -28,9 +28,14 @@ def settle(dimension: Dimension, screening: Screening, *, judge_hears: bool) -> 
     return None
 
 
-def wording_for(dimension: Dimension, screening: Screening) -> QuestionText:
+def wording_for(dimension: Dimension, screening: Screening) -> Dimension | OtherQuestion:
     """The dimension's question and checkpoints, or those that stand in for them in this case."""
-    return next((other for case, other in dimension.instead.items() if _exempted(case, screening)), dimension)
+    brief = screening.brief
+    is_plain = not brief.modules and len(brief.plan) < 2
+    for case, other in dimension.instead.items():
+        if is_plain if case == "plain_prompt" else case != "no_pictures" and _exempted(case, screening):
+            return other
+    return dimension
 
 
 def missing_modules(dimension: Dimension, brief: Brief) -> list[Module]:

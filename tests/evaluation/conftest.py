@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pytest
 
@@ -35,6 +33,7 @@ def clips(tmp_path_factory):
     folder = tmp_path_factory.mktemp("clips")
     recipes = {
         "four_shots": lambda path: render(path, [1.5] * 4, sound=True),
+        "fifteen": lambda path: render(path, [3] * 5, fps=8),
         "one_shot": lambda path: render(path, [2]),
         "long": lambda path: render(path, [12, 20, 2, 2], fps=4, sound=True),
     }
@@ -54,12 +53,12 @@ def brief():
 class Server(ScriptedJudge):
     @staticmethod
     def subject(request):
-        return "gate" if request.is_gate else re.search(r"(?:Dimension|评估维度) (\w+)", request.question)[1]
+        return request.dimensions[0] if request.kind == "dimension" else request.kind
 
     def asked(self):
-        """The requests so far, by dimension."""
+        """The requests so far, by dimension, and without the reading of the brief."""
         found = {}
-        for request in self.requests:
+        for request in (each for each in self.requests if each.kind != "reading"):
             found.setdefault(self.subject(request), []).append(request)
         return found
 

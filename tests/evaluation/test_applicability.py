@@ -40,5 +40,7 @@ def test_what_is_settled_without_a_judge(shots, has_sound, hears, expect, settle
 
 @pytest.mark.parametrize(("empty", "word"), [(True, "atmosphere"), (False, "event")])
 def test_without_characters_the_narrative_is_judged_on_atmosphere(empty, word):
-    screening = Screening(builders.analysis(), builders.brief(no_characters=empty))
+    screening = Screening(
+        builders.analysis(), builders.brief(modules={"narrative": "Rain."}, no_characters=empty)
+    )
     assert word in wording_for(FILM["A1"], screening).question.en

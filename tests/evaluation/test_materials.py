@@ -1,15 +1,21 @@
 """Segments and the choice of frames, on measurements made up for the purpose."""
 
+import io
+from dataclasses import replace
 from itertools import pairwise
+from types import SimpleNamespace
 from typing import get_args
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
+from cineeval.measure.timeline import Timeline
 from cineeval.questions.facts import MAX_ROWS, state_facts
-from cineeval.questions.frames import FramePicker, shot_at
+from cineeval.questions.finder import shot_at
+from cineeval.questions.frames import FramePicker
 from cineeval.rubric.schema import FactName, StillSet
 from cineeval.score.segments import split_into_segments, whole
 from tests import builders
@@ -20,10 +26,22 @@ edits = st.lists(st.integers(2, 8 * FPS) | st.integers(2, 100 * FPS), min_size=1
 )
 
 
+def timeline_of(count):
+    """Steady and grey, with a look a second."""
+    frames = np.arange(0, count, FPS)
+    looks = SimpleNamespace(
+        frame=frames,
+        pixels=np.full((len(frames), 3, 18, 32), 128, np.uint8),
+        laplacian=np.ones((len(frames), 8, 8)),
+    )
+    return Timeline(np.arange(count + 1) / FPS, SimpleNamespace(residual=np.zeros(count)), None, looks)
+
+
 class Footage:
     def __init__(self, durations, **fields):
         self.analysis = builders.analysis(builders.shots(*durations), **fields)
         self.frame_times = np.arange(self.analysis.video.frames) / FPS
+        self.timeline = timeline_of(len(self.frame_times))
 
     def frame_at(self, time_s):
         return min(int(time_s * FPS + 0.01), len(self.frame_times) - 1)
@@ -55,11 +73,97 @@ def test_no_stub_is_left_at_the_end():
     assert [span.duration for span in split_into_segments(Footage([75]).analysis)] == [25, 25, 25]
 
 
-@pytest.mark.parametrize(("seconds", "count"), [(0.5, 2), (5, 5), (10.04, 10), (30, 30), (90, 30)])
-def test_one_frame_a_second_up_to_thirty(seconds, count):
-    (call,) = select(Footage([seconds]), "uniform")
-    assert len(call.frames) == count
-    assert np.diff(call.frames) == pytest.approx(seconds * FPS / count, abs=1)
+@pytest.mark.parametrize(("seconds", "count"), [(0.25, 6), (0.5, 8), (5, 8), (10.04, 10), (30, 30), (90, 30)])
+def test_one_frame_a_second_from_the_first_to_the_last_at_least_eight_and_up_to_thirty(seconds, count):
+    footage = Footage([seconds])
+    (call,) = select(footage, "uniform")
+    last = len(footage.frame_times) - 1
+    assert (len(call.frames), call.frames[0], call.frames[-1]) == (count, 0, last)
+    assert np.diff(call.frames) == pytest.approx(last / (count - 1), abs=1)
+
+
+@given(
+    edits,
+    st.sets(st.sampled_from(["consecutive", "adjacent", "close_ups", "defects", "crops"])),
+    st.integers(8, 40),
+)
+def test_nothing_crowds_out_the_eight_frames_or_the_ends(durations, others, limit):
+    footage = Footage(durations, defects=[builders.defect("jump", 0, 0)])
+    last = len(footage.frame_times) - 1
+    for call in select(footage, "uniform", *sorted(others), limit=limit, every_shot=True):
+        assert (call.frames[0], call.frames[-1]) == (0, last)
+        assert len(call.frames) >= min(8, last + 1)
+
+
+def test_adjacent_frames_are_taken_where_the_motion_is_roughest_and_never_across_a_cut():
+    footage = Footage([2, 3])
+    footage.timeline.frames.residual[[20, 48, 100]] = 5, 50, 5
+    (call,) = select(footage, "adjacent")
+    assert call.frames == (19, 20, 21, 99, 100, 101)
+
+
+def test_in_a_long_video_adjacent_frames_follow_a_keyframe():
+    footage = Footage([30])
+    footage.timeline = replace(footage.timeline, keyframes=(0, 250, 500))
+    footage.timeline.frames.residual[[200, 255, 505]] = 50, 5, 5
+    assert select(footage, "adjacent")[0].frames == (254, 255, 256, 504, 505, 506)
+
+
+@pytest.mark.parametrize("skin", [(240, 200, 175), (95, 60, 45)])
+def test_the_shot_that_a_face_fills_has_more_frames(skin):
+    footage = Footage([2, 2, 2])
+    footage.timeline.looks.pixels[:2, :, 6:8, 15:17] = np.reshape(skin, (3, 1, 1))
+    footage.timeline.looks.pixels[4:, :, 2:16, 11:21] = np.reshape(skin, (3, 1, 1))
+    (call,) = select(footage, "close_ups")
+    assert [shot_at(footage.analysis, frame) for frame in call.frames] == [2] * 4
+
+
+def holds(region, x, y):
+    return region[0] < x - 0.05 and x + 0.05 < region[2] and region[1] < y - 0.08 and y + 0.08 < region[3]
+
+
+def test_crops_find_a_product_held_at_the_side_of_a_face_before_sharp_foliage():
+    footage = Footage([4])
+    looks = footage.timeline.looks
+    looks.pixels[:] = np.reshape((60, 120, 50), (3, 1, 1))
+    looks.laplacian[:, :, :3] = 900
+    looks.pixels[:, :, 2:10, 12:19] = looks.pixels[:, :, 13:, 25:30] = np.reshape((225, 170, 140), (3, 1, 1))
+    looks.pixels[:, :, 10:15, 26:29] = np.reshape((30, 60, 200), (3, 1, 1))
+    (call,) = select(footage, "uniform", "crops")
+    assert sum(holds(region, 27.5 / 32, 12.5 / 18) for _, region in call.crops) == 2
+    assert (0.25, 0.25, 0.75, 0.75) in [region for _, region in call.crops]
+
+
+def test_the_products_photo_tells_it_from_a_gaudier_thing():
+    footage, photo, saved = Footage([4]), Image.new("RGB", (96, 96), "white"), io.BytesIO()
+    photo.paste((90, 110, 150), (30, 20, 66, 76))
+    photo.save(saved, "JPEG")
+    footage.timeline.looks.pixels[:, :, 3:7, 3:7] = np.reshape((0, 255, 0), (3, 1, 1))
+    footage.timeline.looks.pixels[:, :, 11:15, 25:29] = np.reshape((85, 105, 145), (3, 1, 1))
+    for photos, place in [([], (5 / 32, 5 / 18)), ([saved.getvalue()], (27 / 32, 13 / 18))]:
+        (call,) = FramePicker(footage, 30, photos).select(["crops"], whole(footage.analysis))
+        assert holds(call.crops[0][1], *place)
+
+
+def test_the_gate_sees_every_suspect_from_both_sides_in_as_many_calls_as_that_takes():
+    defects = [builders.defect("glitch", second, second + 0.25) for second in range(1, 20)]
+    footage = Footage([20], defects=defects)
+    calls = FramePicker(footage, 30).for_gate(whole(footage.analysis), defects)
+    assert len(calls) > 1 and [each for _, own in calls for each in own] == defects
+    for call, own in calls:
+        assert len(call.frames) <= 30 and {0, 20 * FPS - 1} <= set(call.frames)
+        for defect in own:
+            assert {defect.start_time * FPS - 1, *defect.frames, defect.end_time * FPS} <= set(call.frames)
+
+
+def test_a_long_defect_shows_its_frames_and_makes_only_its_ends_citable():
+    drift = replace(builders.defect("drift", 3, 20), frames=[75, 470])
+    footage = Footage([20], defects=[drift])
+    assert {75, 470} <= set(select(footage, "uniform", "defects")[0].frames)
+    assert state_facts(["defects"], footage.analysis, whole(footage.analysis), "en").events == (
+        (3, 3),
+        (20, 20),
+    )
 
 
 def test_a_short_shot_is_seen_without_adding_a_frame():

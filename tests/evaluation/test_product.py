@@ -89,6 +89,6 @@ def test_real_clips_and_photos_run_end_to_end(server, shared, product, category)
         category=category,
         references=[folder / f"product_{product}_photo.jpg"],
     )
-    assert (report.status, report.passed, server.calls) == ("complete", True, 4)
+    assert (report.status, report.passed, server.calls) == ("complete", True, 5)
     (appearance,) = server.asked()["appearance"]
     assert len(appearance.images) == len(appearance.frame_times) + 1

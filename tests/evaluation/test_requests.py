@@ -45,15 +45,15 @@ TABLE = {
     "B2": ("Cinematographer", "hybrid", "4", "uniform", '"sharpest"'),
     "B3": ("Cinematographer", "model", "4", "uniform", '"symmetry"'),
     "B4": ("Cinematographer", "hybrid", "47", "uniform", '"light_ratio"'),
-    "C1": ("Acting director", "model", "23", "uniform", None),
-    "C2": ("Acting director", "model", "27", "uniform", None),
-    "C3": ("Acting director", "model", "23", "uniform", None),
+    "C1": ("Acting director", "model", "23", "acting", None),
+    "C2": ("Acting director", "model", "27", "acting", None),
+    "C3": ("Acting director", "model", "23", "acting", None),
     "C4": ("Acting director", "model", "2", "key", None),
     "D1": ("Editor", "rule_led", "5", "windows", '"type":"cut"'),
     "D2": ("Editor", "rule_led", "5", "key", '"pace"'),
     "D3": ("Editor", "model", "15", "key", None),
     "S1": ("Sound designer", "model", "6", "uniform", None),
-    "S2": ("Sound designer", "model", "6", None, '"silence_ratio"'),
+    "S2": ("Sound designer", "model", "16", None, '"silence_ratio"'),
     "S3": ("Sound designer", "model", "6", "uniform", '"silence_ratio"'),
     "S4": ("Sound designer", "model", "67", None, None),
 }
@@ -70,7 +70,7 @@ def run(module_server, clips, brief, tmp_path_factory):
 def test_one_call_for_the_gate_and_each_dimension_but_the_shot_count(run):
     report, asked = run
     assert {key: len(requests) for key, requests in asked.items()} == dict.fromkeys([*TABLE, "gate"], 1)
-    assert (report.status, report.usage.calls, len(report.dimensions)) == ("complete", 23, 23)
+    assert (report.status, report.usage.calls, len(report.dimensions)) == ("complete", 24, 23)
     assert (report.dimensions["D4"].score, report.dimensions["D4"].llm_score) == (5, None)
 
 
@@ -96,7 +96,11 @@ def test_materials_of_each_request(run, key):
     assert len(times) == len(request.images) and times == sorted(set(times))
     match TABLE[key][3]:
         case "uniform":
-            assert times == pytest.approx([0.5, 1.5, 2.5, 3.5, 4.5, 5.5], abs=0.2)
+            assert times == pytest.approx([n * 71 / 12 / 7 for n in range(8)], abs=0.2)
+            assert (times[0], times[-1]) == (0, 5.917)
+        case "acting":
+            assert set(times) > set(asked["A1"][0].frame_times)
+            assert any(third - first < 2.1 / 12 for first, third in zip(times, times[2:], strict=False))
         case "key":
             assert times == pytest.approx([0.75, 2.25, 3.75, 5.25], abs=0.2)
         case "windows":
@@ -117,10 +121,13 @@ def test_materials_of_each_request(run, key):
         assert (request.model, request.audio) == ("seer", None)
 
 
-def test_the_gate_goes_first_with_its_six_items(run):
+def test_the_gate_follows_the_reading_and_is_asked_nothing_of_sound(run):
     (gate,) = run[1]["gate"]
-    assert gate.number == 0 and gate.audio is None and len(gate.frame_times) >= 6
-    assert re.findall(r"^- (\w+):", gate.question, re.MULTILINE) == [item.item for item in run[0].gate.items]
+    assert gate.number == 1 and gate.audio is None and len(gate.frame_times) >= 8
+    assert (
+        re.findall(r"^- (\w+):", gate.question, re.MULTILINE) == [item.item for item in run[0].gate.items][:4]
+    )
+    assert not re.search("sync|silence|clipping", gate.question)
 
 
 def test_the_question_comes_last_after_a_shared_prefix(run):
@@ -137,7 +144,7 @@ def test_no_file_or_model_name_is_sent(run):
 def test_chinese_prompts_and_smaller_fewer_frames(server, clips, brief):
     report = server.evaluate(clips("four_shots"), brief, lang="zh", max_frames=4, frame_size=96)
     assert report.status == "complete" and report.outline.names["B1"] == "运镜轨迹"
-    for request in server.requests:
+    for request in server.requests[1:]:
         assert "用中文作答" in request.system and "Checkpoints" not in request.text
         assert 0 < len(request.images) <= 4
         assert {Image.open(io.BytesIO(image)).size for image in request.images} == {(96, 54)}
@@ -165,6 +172,6 @@ def test_only_what_changed_is_asked_again(server, clips, brief):
     server.evaluate(video, brief)
     server.requests.clear()
     reweighted = server.evaluate(video, brief, weights="visual", custom_weights={"editor": 3})
-    assert server.requests == [] and reweighted.usage.cache_hits == 19
+    assert server.requests == [] and reweighted.usage.cache_hits == 20
     server.evaluate(video, brief.replace("Wistful", "Jubilant"))
     assert set(server.asked()) == {"A1", "A3", "PD2", "PD3", "B4", "C2"}

@@ -118,7 +118,7 @@ def test_a_rubric_can_extend_a_built_in_one_and_its_rulings_reach_the_judge(tmp_
     )
     server.answer_with(appearance=2)
     report = server.evaluate(clips("one_shot"), "A teddy bear.", rubric=rubric, category="TOYS")
-    assert (report.rubric_version, report.overall_score, report.passed) == ("2", pytest.approx(3.28), False)
+    assert (report.rubric_version, report.overall_score, report.passed) == ("2", pytest.approx(3.2), False)
     question = server.asked()["material"][0].question
     assert "Does plush give?" in question and "2: Fur like wire." in question
     assert not re.search("Silk that flows|vendor-x", question)

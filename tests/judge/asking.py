@@ -59,8 +59,9 @@ def ask(url, *asked, **fields):
 
 
 def ask_script(script, *asked, latency=0.0, **fields):
+    """Each script has a server of its own, and all are one judge."""
     with ScriptedJudge(script, latency=latency) as server:
-        run = ask(server.url, *asked, **fields)
+        run = ask(server.url, *asked, **{"judge_id": "scripted"} | fields)
     run.requests = server.requests
     return run
 

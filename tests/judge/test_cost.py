@@ -20,7 +20,7 @@ from cineeval.score.result import Usage
 from tests.judge.asking import SOUND, ask, ask_script, jpeg, question, questions, settings
 
 
-def test_a_rerun_makes_no_call_whatever_the_server_key_and_limits():
+def test_a_rerun_makes_no_call_to_the_same_judge_whatever_the_key_and_limits():
     asked = [*questions(3), question(kind="gate"), question(sound=SOUND)]
     first = ask_script(None, *asked, audio_model="hearer")
     rerun = ask_script(None, *asked, audio_model="hearer", concurrency=1, api_key="other", max_calls=0)
@@ -184,13 +184,13 @@ def test_an_estimate_counts_what_a_run_would_send_and_leaves_no_trace(tmp_path):
     assert not (tmp_path / "new").exists()
 
     ask_script(None, asked[0], **fields)
-    after = estimate(asked, JudgeSettings(model="seer", repeats=2, **fields))
+    after = estimate(asked, JudgeSettings(model="seer", judge_id="scripted", repeats=2, **fields))
     assert (after.calls, after.cached, after.images) == (5, 1, 9)
     assert Estimate() + after == after
     assert estimate(asked[:1], JudgeSettings(model="gemini-3-pro")).prompt_tokens > 3 * 1120
 
 
-def test_the_judge_keeps_nothing_of_questions_that_it_has_answered():
+def test_the_judge_keeps_only_the_largest_of_the_questions_that_it_has_answered():
     async def run(url):
         async with Judge(settings(url)) as judge:
             asked = questions(20, prefixes=10)
@@ -198,7 +198,7 @@ def test_the_judge_keeps_nothing_of_questions_that_it_has_answered():
             pictures = [weakref.ref(each.pictures[0]) for each in asked]
             del asked
             gc.collect()
-            return [picture() for picture in pictures], judge._turns._groups, len(judge._being_asked)
+            return sum(bool(picture()) for picture in pictures), judge._turns._groups, len(judge._being_asked)
 
     with ScriptedJudge() as server:
-        assert asyncio.run(run(server.url)) == ([None] * 20, {}, 0)
+        assert asyncio.run(run(server.url)) == (1, {}, 0)

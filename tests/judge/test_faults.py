@@ -8,7 +8,7 @@ from email.utils import format_datetime
 import pytest
 
 from bench.scripted_judge import Reply, ScriptedJudge, completion, error, stream
-from cineeval.judge.call_errors import http_error
+from cineeval.judge.calling.call_errors import http_error
 from cineeval.judge.client import Judge
 from cineeval.judge.endpoint import Endpoint
 from cineeval.score.result import Usage

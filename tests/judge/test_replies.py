@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bench.scripted_judge import GATE_ITEMS, Reply, completion
-from cineeval.judge.call_errors import CallError, http_error
-from cineeval.judge.completion import Completion, read_completion
+from cineeval.judge.calling.call_errors import CallError, http_error
+from cineeval.judge.calling.completion import Completion, read_completion
 from cineeval.judge.replies import read_answer
 from cineeval.questions.question import DimensionAnswer
 from cineeval.score.result import Evidence
@@ -24,6 +24,7 @@ DECLINED = {"analysis": "", "evidence": [], "score": None, "na_reason": "No peop
         TEXT,
         f"```json\n{TEXT}\n```",
         f"Here {{it}} is:\n{TEXT}\nAnything else?",
+        f"{TEXT}\nOnce more: {TEXT}",
         f"<think>Perhaps {DRAFT}</think>{TEXT}",
         f"Perhaps {DRAFT}, or not.</think>\n```\n{TEXT}\n```",
         FOUR_KEYS | {"score": "3", "evidence": [{"time": "t=1.500s", "note": "n"}], "confidence": 1},
@@ -60,6 +61,9 @@ INVALID = {
     "half an object": (TEXT[:-20], "invalid_reply"),
     "only a draft": (f"<think>{DRAFT}", "invalid_reply"),
     "a draft, then nothing": (f"{DRAFT}</think>", "invalid_reply"),
+    "an answer, then an example": (f"{TEXT}\nA flawless clip would get {DRAFT}", "invalid_reply"),
+    "two answers in a list": (f"[{TEXT}, {DRAFT}]", "invalid_reply"),
+    "two scores in one object": (TEXT[:-1] + ', "score": 5}', "invalid_reply"),
     "whole but cut off": (completion(DRAFT, finish_reason="length"), "cut_off"),
 }
 
@@ -120,10 +124,10 @@ def test_the_subject_position_is_passed_up():
 def test_the_gate_needs_every_item_and_puts_them_in_order():
     items = [{"item": item, "passed": None, "note": ""} for item in reversed(GATE_ITEMS)]
     items[4]["passed"] = False
-    run = ask_script(at_first({"items": items[1:]}, {"analysis": "", "items": items}), question(kind="gate"))
-    assert "no entry for sync" in run.requests[1].question
-    assert [verdict.item for verdict in run.result.items] == list(GATE_ITEMS)
-    assert [verdict.passed for verdict in run.result.items] == [None, False, None, None, None, None]
+    run = ask_script(at_first({"items": items[:-1]}, {"analysis": "", "items": items}), question(kind="gate"))
+    assert "no entry for recognizable" in run.requests[1].question
+    assert [verdict.item for verdict in run.result.items] == list(GATE_ITEMS[:4])
+    assert [verdict.passed for verdict in run.result.items] == [None, False, None, None]
 
 
 def citing(*times, score=2):

@@ -1,15 +1,12 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from bench.scripted_judge import Reply, completion, error
-from cineeval.judge.dialect import Dialect
+from bench.scripted_judge import Reply, error
+from cineeval.judge.calling.dialect import Dialect
 from cineeval.judge.endpoint import Endpoint
-from cineeval.judge.wire import thinned
 from cineeval.questions.question import Picture
-from tests.judge.asking import SOUND, always, ask_script, jpeg, question, questions
+from tests.judge.asking import SOUND, ask_script, jpeg, question, questions
 
 
 def test_frames_go_first_each_after_its_time_and_the_question_last():
@@ -34,7 +31,7 @@ def test_requests_with_the_same_frames_differ_only_in_the_question():
     assert first.replace("Question 0", "Question 1") == second
 
 
-@pytest.mark.parametrize("kind", ["dimension", "gate"])
+@pytest.mark.parametrize("kind", ["dimension", "gate", "reading"])
 def test_the_schema_is_strict(kind):
     (request,) = ask_script(None, question(kind=kind)).requests
     records = []
@@ -101,89 +98,6 @@ def test_one_bad_request_does_not_lower_the_others():
     assert run.requests[-1].body["response_format"]["type"] == "json_schema"
 
 
-def capped(limit, message, status=400):
-    return lambda request: error(status, message) if len(request.images) > limit else None
-
-
-@pytest.mark.parametrize(
-    "message",
-    [
-        "At most 4 image(s) may be provided in one request.",
-        "You set image=4 (or defaulted to 1) in `--limit-mm-per-prompt`, but passed 10 image items",
-        "Too many images in request: 10, maximum allowed: 4. Request id: 7-9ab3-8",
-        "图片数量最多4张",
-    ],
-)
-def test_frames_are_thinned_evenly_to_the_servers_limit(message):
-    run = ask_script(capped(4, message), *questions(3, frames=10))
-    assert [request.frame_times for request in run.requests[1:]] == [[0.5, 3.5, 6.5, 9.5]] * 3
-    assert "only 4 pictures" in run.results[2].warnings[0]
-    assert ask_script(None, *questions(3, frames=10)).results == run.results
-
-
-def test_a_picture_that_is_too_big_does_not_cost_other_calls_their_frames():
-    script = refusing("Question 0", "The image exceeds the maximum of 2000 pixels on 1 side")
-    run = ask_script(script, *questions(2))
-    assert (run.results[0].cause, len(run.requests[-1].images)) == ("too_large", 3)
-
-
-def test_a_frame_that_was_thinned_out_cannot_be_cited():
-    limit = capped(2, "At most 2 image(s) may be provided in one request.")
-    assert ask_script(lambda request: limit(request) or request.answer(time=1.5)).result.unsupported
-
-
-@pytest.mark.parametrize(
-    ("status", "message"),
-    [
-        (400, "Too many images"),
-        (400, "the request exceeds the available context size, try increasing it"),
-        (413, "Request Entity Too Large"),
-        (429, "Request too large for this model on tokens per min"),
-    ],
-)
-def test_a_request_that_is_too_large_loses_frames_but_never_the_last(status, message):
-    failed = ask_script(capped(0, message, status), question(frames=10))
-    assert failed.result.cause in ("too_large", "rejected")
-    assert all(request.images for request in failed.requests)
-
-    run = ask_script(capped(4, message, status), question(frames=10))
-    assert (run.result.score, len(run.result.warnings)) == (4, 1)
-    assert 2 <= len(run.requests[-1].images) <= 4
-
-
-@given(st.integers(0, 6), st.integers(0, 40), st.integers(0, 40))
-def test_thinning_fills_the_limit_in_order_and_keeps_both_kinds(photos, frames, limit):
-    pictures = [Picture(b"", None, str(n)) for n in range(photos)] + [Picture(b"", n) for n in range(frames)]
-    kept = thinned(question(frames=0, pictures=tuple(pictures)), limit).pictures
-    assert len(kept) == min(limit, len(pictures))
-    assert list(kept) == [picture for picture in pictures if picture in kept]
-    if limit > 1:
-        assert {p.time is None for p in kept} == {p.time is None for p in pictures}
-
-
-NO_IMAGES = "Invalid content type. image_url is only supported by certain models."
-
-
-def test_a_model_that_cannot_see_is_never_asked_blind():
-    assert ask_script(capped(0, NO_IMAGES)).result.cause == "rejected"
-
-
-def test_an_audio_model_that_takes_no_pictures_and_no_schema_judges_the_sound():
-    blind, plain = capped(0, NO_IMAGES), refusing("response_format", REFUSALS["response_format"])
-    run = ask_script(
-        lambda request: (blind(request) or plain(request)) if request.model == "hearer" else None,
-        question(sound=SOUND),
-        question(),
-        audio_model="hearer",
-        concurrency=1,
-    )
-    heard, seen = run.requests[-2:]
-    assert (heard.audio, heard.images, heard.audio_span) == (SOUND.wav, [], (0, 4))
-    assert not heard.parts[-2]["input_audio"]["data"].startswith("data:")
-    assert "judged the sound alone" in run.results[0].warnings[-1]
-    assert (seen.model, len(seen.images), run.results[1].warnings) == ("seer", 3, ())
-
-
 def test_a_server_that_wants_a_stream_and_audio_as_a_url_gets_both():
     def script(request):
         if not request.body.get("stream"):
@@ -217,15 +131,7 @@ def test_known_providers_are_spoken_to_in_their_own_way_from_the_start():
     ],
 )
 def test_only_models_that_need_a_cache_breakpoint_get_one_on_the_last_frame(model, marked):
-    (request,) = ask_script(None, model=model).requests
+    (request,) = ask_script(None, question(shares_pictures=True), model=model).requests
     images = [part for part in request.parts if part["type"] == "image_url"]
     assert ["prompt_cache_breakpoint" in part for part in images] == [False, False, marked]
     assert ("prompt_cache_options" in request.body) == marked
-
-
-@pytest.mark.parametrize(("counted", "warned"), [(4096, True), (40, True), (1500, False), (9000, False)])
-def test_a_prompt_that_the_server_seems_to_have_cut_gets_a_warning(counted, warned):
-    pictures = (Picture(jpeg(size=(768, 432)), 0.5),) * 20
-    reply = completion({"score": 4, "evidence": [{"time": 0.5}]}, usage={"prompt_tokens": counted})
-    warnings = ask_script(always(reply), question(pictures=pictures)).result.warnings
-    assert any("cut the prompt" in warning for warning in warnings) == warned

@@ -38,45 +38,52 @@ def task(request):
 
 
 def varied(request):
-    """The same score for the same task, so that an answer given to the wrong dimension would show."""
-    return request.answer(score=random.Random(task(request)).randint(1, 5))
+    """The same score for the same dimension, so that an answer given to the wrong one would show."""
+    return request.answer(score=lambda key: random.Random(key).randint(1, 5))
 
 
 def evaluate(clip, server, brief=BRIEF, **settings):
     judge = {"model": "seer", "audio_model": "hearer", "base_url": server.url, "retry_seconds": 5}
-    return cineeval.evaluate(clip, brief, **judge, **settings)
+    return cineeval.evaluate(clip, brief, judge_id="scripted", **judge, **settings)
 
 
 def findings(report):
-    return report.model_dump(exclude={"usage"})
+    return report.model_dump(exclude={"usage": True, "method": {"grouped"}})
+
+
+@pytest.fixture(scope="module", params=[False, True], ids=["alone", "grouped"])
+def grouped(request):
+    return request.param
 
 
 @pytest.fixture(scope="module")
-def fault_free(clip, tmp_path_factory):
+def fault_free(clip, grouped, tmp_path_factory):
     with ScriptedJudge(varied) as server:
-        report = evaluate(clip, server, cache_dir=tmp_path_factory.mktemp("fault-free"), api_key="none")
-    assert (report.status, report.usage.calls) == ("complete", 23)
+        cache = tmp_path_factory.mktemp("fault-free")
+        report = evaluate(clip, server, cache_dir=cache, api_key="none", grouped=grouped)
+    assert (report.status, report.usage.calls) == ("complete", 9 if grouped else 24)
     return report
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_with_three_calls_in_ten_failing_the_report_is_the_same(clip, fault_free, seed):
+def test_with_three_calls_in_ten_failing_the_report_is_the_same(clip, grouped, fault_free, seed):
     tries = Counter()
 
     def flaky(request):
         tries[task(request)] += 1
         chance = random.Random(f"{seed} {tries[task(request)]} {task(request)}")  # whatever the order
-        return chance.choice(FAULTS) if chance.random() < 0.3 else varied(request)
+        is_sure = tries[task(request)] == 1 and "A1" in request.dimensions
+        return chance.choice(FAULTS) if is_sure or chance.random() < 0.3 else varied(request)
 
     with ScriptedJudge(flaky) as server:
-        assert findings(evaluate(clip, server)) == findings(fault_free)
+        assert findings(evaluate(clip, server, grouped=grouped)) == findings(fault_free)
     assert server.calls > fault_free.usage.calls
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize("signal_name", ["SIGKILL", "SIGINT"])
-def test_a_run_that_is_killed_halfway_repeats_no_finished_call(clip, fault_free, signal_name):
-    finished, concurrency = 12, 3
+def test_a_run_that_is_killed_halfway_repeats_no_finished_call(clip, grouped, fault_free, signal_name):
+    finished, concurrency = fault_free.usage.calls // 2, 3
     all_waiting, killed = threading.Event(), threading.Event()
 
     def stall_halfway(request):
@@ -89,6 +96,7 @@ def test_a_run_that_is_killed_halfway_repeats_no_finished_call(clip, fault_free,
     with ScriptedJudge(stall_halfway) as server:
         command = [sys.executable, "-m", "cineeval", "evaluate", clip, "--prompt", BRIEF, "--model", "seer"]
         command += ["--audio-model", "hearer", "--base-url", server.url, "--concurrency", str(concurrency)]
+        command += ["--judge-id", "scripted", *["--grouped"] * grouped]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
             halfway = all_waiting.wait(120)
             process.send_signal(getattr(signal, signal_name))
@@ -98,7 +106,7 @@ def test_a_run_that_is_killed_halfway_repeats_no_finished_call(clip, fault_free,
     assert "Traceback" not in complaints
 
     with ScriptedJudge(varied) as rerun:
-        report = evaluate(clip, rerun)
+        report = evaluate(clip, rerun, grouped=grouped)
     assert not set(map(task, server.requests[:finished])) & set(map(task, rerun.requests))
     assert (report.usage.cache_hits, report.usage.calls) == (finished, fault_free.usage.calls - finished)
     assert findings(report) == findings(fault_free)

@@ -5,7 +5,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cineeval.cli.output import json_option, print_json
+from cineeval.cli.evaluate_options import lang_option
+from cineeval.cli.judge_options import judge_options
+from cineeval.cli.output import json_option, print_json, print_warnings
+from cineeval.judge.settings import JudgeSettings
+from cineeval.phrases import Lang, phrase
 
 if TYPE_CHECKING:
     from cineeval.brief.model import Brief, PlannedShot, ShotRequest
@@ -15,9 +19,13 @@ _EXCERPT_CHARS = 70
 
 @click.command("brief")
 @click.argument("file", type=click.Path(path_type=Path))
+@lang_option
+@judge_options
 @json_option
-def command(file: Path, as_json: bool) -> None:
+def command(file: Path, lang: Lang, judge: JudgeSettings, as_json: bool) -> None:
     """Show what a brief asks for, with the words that each expectation came from.
+
+    With --model, a judge reads it too, as it does in an evaluation.
 
     To correct the reading, save it with --json, edit it, and give that file wherever a brief is wanted.
 
@@ -28,6 +36,8 @@ def command(file: Path, as_json: bool) -> None:
     from cineeval.brief.reader import load_brief
 
     brief = load_brief(file)
+    if judge.model:
+        brief = _with_the_judge(brief, judge, lang)
     if as_json:
         print_json(brief.model_dump(mode="json"))
         return
@@ -38,6 +48,16 @@ def command(file: Path, as_json: bool) -> None:
     _show("Expectations", ["Field", "Value", "From the words"], _expectations(brief), "none found")
     plan = [_planned(shot) for shot in brief.plan]
     _show("Shot plan", ["Shot", "Time", "Transition", "Asked", "Text"], plan, "none")
+
+
+def _with_the_judge(brief: "Brief", settings: JudgeSettings, lang: Lang) -> "Brief":
+    from cineeval.evaluation.blocking import run_blocking
+    from cineeval.evaluation.reading import read_with_judge
+
+    reading = run_blocking(read_with_judge(brief, settings, lang))
+    if reading.failure:
+        print_warnings([phrase("evaluation.warning.unread", lang, cause=str(reading.failure).rstrip("."))])
+    return reading.brief
 
 
 def _expectations(brief: "Brief") -> list[list[str]]:

@@ -44,7 +44,8 @@ def command(
       cineeval frames clip.mp4 --out stills
     """
     from cineeval.evaluation.prepare import measure_video
-    from cineeval.questions.frames import FramePicker, shot_at, thin
+    from cineeval.questions.finder import shot_at
+    from cineeval.questions.frames import FramePicker, thin
     from cineeval.score.segments import whole
 
     _refuse_to_replace_another(out / "manifest.json")

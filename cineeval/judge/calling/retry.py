@@ -8,8 +8,8 @@ from contextlib import suppress
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_random_exponential
 
-from cineeval.judge.call_errors import CallError
-from cineeval.judge.completion import Completion
+from cineeval.judge.calling.call_errors import CallError
+from cineeval.judge.calling.completion import Completion
 from cineeval.questions.question import Cause
 
 # How often a call may meet each passing fault. With 30% of calls failing, one in 50,000 fails nine times.
@@ -21,7 +21,7 @@ _TRIES: dict[Cause, int] = {
     "throttled": 100,
     "unreachable": 100,
 }
-_FATAL: tuple[Cause, ...] = ("bad_key", "unknown_model", "no_credit", "no_audio")
+_FATAL: tuple[Cause, ...] = ("bad_key", "unknown_model", "no_credit", "not_allowed", "no_audio")
 
 # Waits double from the shortest to the longest, which is 5 s with the default patience of 75 s.
 _SHORTEST_WAIT_SHARE, _LONGEST_WAIT_SHARE = 1 / 300, 1 / 15
@@ -51,7 +51,7 @@ class RetryPolicy:
         self._losses = 0
 
     async def run(self, send: Callable[[], Awaitable[Completion]]) -> Completion:
-        """What `send` returns, or the `Fault` that ended the tries."""
+        """What `send` returns, or the `CallError` that ended the tries."""
         met: Counter[Cause] = Counter()
 
         def worth_retrying(error: BaseException) -> bool:
@@ -72,7 +72,7 @@ class RetryPolicy:
         if fault.cause != "refused":
             self._losses += 1
         if self._losses >= _LOSSES_BEFORE_STOP:
-            self._give_up(fault)
+            self.give_up(fault)
 
     async def _try(self, send: Callable[[], Awaitable[Completion]]) -> Completion:
         while not self.stopped_by and (pause := self._resume_at - time.monotonic()) > 0:
@@ -87,7 +87,7 @@ class RetryPolicy:
             if fault.cause == "timeout" and self.answers == answers_before:
                 self._timeouts += 1
             if fault.cause in _FATAL or self._timeouts > _TRIES["timeout"] or self._out_of_patience(fault):
-                self._give_up(fault)
+                self.give_up(fault)
             raise
         self.answers += 1
         self._held_off_since, self._timeouts, self._losses = None, 0, 0
@@ -117,7 +117,7 @@ class RetryPolicy:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._stop.wait(), seconds)
 
-    def _give_up(self, fault: CallError) -> None:
+    def give_up(self, fault: CallError) -> None:
         if not self.stopped_by:
             self.stopped_by = fault
             self._stop.set()

@@ -7,10 +7,12 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
+from cineeval.judge.endpoint import Endpoint
 from cineeval.questions.question import Cause, Failure
 
 _MESSAGE_CHARACTERS_READ = 2000
 _MESSAGE_CHARACTERS_SHOWN = 300
+_SHORTEST_SECRET = 3
 
 # The first row that has the status, and words that are found in the error, names the cause.
 _CAUSES: list[tuple[Cause, tuple[int, ...], str]] = [
@@ -18,14 +20,24 @@ _CAUSES: list[tuple[Cause, tuple[int, ...], str]] = [
     ("no_credit", (402,), ""),
     ("too_large", (413,), ""),
     ("too_large", (429,), r"request too large"),  # more than a whole minute's tokens: waiting cannot help
+    # The word "quota" does not tell: at DashScope it is a limit per minute.
+    ("no_credit", (429,), r"balance.exhausted|spend.limit|credits? (are|is) depleted|余额不足|欠费"),
+    ("no_credit", (429,), r"insufficient.(balance|credit)"),
     ("throttled", (429,), ""),
+    ("no_credit", (400, 403), r"overdue"),
+    ("not_allowed", (400, 403), r"unsupported.country|(location|region|territory)\b.{0,20}not supported"),
     ("no_credit", (400, 403), r"arrearage|billing|(balance|credit).{0,20}(low|insufficient)|余额不足|欠费"),
     ("no_credit", (400, 403), r"insufficient.(balance|credit|quota|user.quota)|FreeTierOnly"),
     ("bad_key", (400, 403), r"api.?key|unauthori[sz]ed|authenticat"),
     ("refused", (400, 403, 422, 451), r"content.?(filter|policy|management)|safety|moderation|flagged"),
-    ("refused", (400, 403, 422, 451), r"inappropriate|data.?inspection|prohibited|敏感"),
+    (
+        "refused",
+        (400, 403, 422, 451),
+        r"inappropriate|data.?inspection|prohibited|sensitive.?(content|information)|敏感",
+    ),
     ("no_audio", (400, 404, 422, 500), r"audio( input)?s? (is |are )?not supported|support (input )?audio\b"),
     ("no_audio", (400,), r"either text or image_url|at most 0 audio"),
+    ("rejected", (500,), r"too many images"),
     ("rejected", (404, 500, 501), r"not support|unsupported|support image"),
     ("unknown_model", (404, 405), ""),
     (
@@ -40,6 +52,7 @@ _CAUSES: list[tuple[Cause, tuple[int, ...], str]] = [
         (400, 422),
         r"too long|(request|payload|body).{0,20}(too large|size)|max bytes|token count",
     ),
+    ("too_large", (400, 422), r"max message tokens|exceeds max(imum)? length|prompt ?超长"),
     ("too_large", (400, 422), r"image.{0,40}(dimensions|pixels|resolution|file size|\d ?MB\b)"),
     ("refused", (403, 451), ""),
     ("server_error", (408, 409, *range(500, 600)), ""),
@@ -51,6 +64,9 @@ _ADVICE: dict[Cause, str] = {
     "timeout": "Raise --deadline, or lower --concurrency.",
     "throttled": "Lower --concurrency or raise --retry-for, and check the account's credit.",
     "too_large": "Lower --frame-size, or give the model a longer context.",
+    "short_context": "Give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH=32768).",
+    "too_few_frames": "Let the server take more images, or give the model a longer context.",
+    "not_allowed": "The provider does not serve this account, or this region.",
     "cut_off": "Raise --max-reply-tokens.",
     "no_audio": "Name an --audio-model that hears.",
 }
@@ -72,6 +88,14 @@ class CallError(Exception):
         return re.search(pattern, self.message, re.IGNORECASE) is not None
 
 
+class TooManyPictures(CallError):
+    """The request may be taken with `limit` pictures. `lasting`: the server has that limit for all calls."""
+
+    def __init__(self, refusal: CallError, limit: int, *, lasting: bool) -> None:
+        super().__init__(refusal.cause, refusal.message, status=refusal.status)
+        self.limit, self.lasting = limit, lasting
+
+
 def http_error(status: int, body: object, headers: Mapping[str, str]) -> CallError:
     """The fault behind an error status, or behind an error in the body of a 200."""
     error = body[0] if isinstance(body, list) and body else body  # Gemini wraps it in a list
@@ -86,18 +110,13 @@ def http_error(status: int, body: object, headers: Mapping[str, str]) -> CallErr
     return fault
 
 
-def failure(fault: CallError, source: str, key: str | None) -> Failure:
+def failure(fault: CallError, endpoint: Endpoint) -> Failure:
     """A fault in words for the user: one line, with no key in it."""
-    said = re.sub(r"\bsk-[\w*.-]{4,}", "[key]", without_key(fault.message, key, shortest=4))
+    said = re.sub(r"\bsk-[\w*.-]{4,}", "[key]", endpoint.redacted(fault.message, shortest=_SHORTEST_SECRET))
     said = " ".join("".join(letter if letter.isprintable() else " " for letter in said).split())
     status = f"HTTP {fault.status}: " if fault.status else ""
-    detail = f"{source}: {status}{said[:_MESSAGE_CHARACTERS_SHOWN].rstrip('.')}."
+    detail = f"{endpoint.model} at {endpoint.origin}: {status}{said[:_MESSAGE_CHARACTERS_SHOWN].rstrip('.')}."
     return Failure(fault.cause, f"{detail} {_ADVICE.get(fault.cause, '')}".rstrip())
-
-
-def without_key(text: str, key: str | None, *, shortest: int) -> str:
-    """Keys under `shortest` characters stay: they are placeholders such as "none", which occur in prose."""
-    return text.replace(key, "[key]") if key and len(key) >= shortest else text
 
 
 def _words(error: object) -> str:
@@ -108,7 +127,12 @@ def _words(error: object) -> str:
     if isinstance(error, dict) and error.get("message"):
         metadata = error.get("metadata")  # where OpenRouter passes on its provider's own words
         raw = metadata.get("raw") if isinstance(metadata, dict) else None
-        extras = [extra for extra in (error.get("code"), error.get("param"), raw) if isinstance(extra, str)]
+        # OpenAI's type tells an empty account; its others, such as "invalid_request_error", tell nothing.
+        kind = (
+            "insufficient_quota" if error.get("type") == "insufficient_quota" != error.get("code") else None
+        )
+        given = error.get("code"), kind, error.get("param"), raw
+        extras = [extra for extra in given if isinstance(extra, str)]
         return str(error["message"]) + (f" ({', '.join(extras)})" if extras else "")
     if isinstance(error, str) and error.lstrip().startswith("<"):
         title = re.search(r"<title>([^<]{1,200})", error, re.IGNORECASE)

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
-from cineeval.judge.call_errors import CallError
+from cineeval.judge.calling.call_errors import CallError
 from cineeval.judge.endpoint import Endpoint
+from cineeval.questions.fitting import fewer
 from cineeval.questions.question import Question
 from cineeval.questions.schemas import BOUNDS
 
@@ -31,7 +32,9 @@ class Dialect:
     def first_guess(cls, endpoint: Endpoint, *, stream: bool) -> Self:
         model = endpoint.model.lower()
         gpt = re.search(r"\bgpt-(\d)(?:\.(\d+))?(?!\d)", model)
+        gemini = re.search(r"\bgemini-(\d+)", model)
         return cls(
+            temperature=gemini is None or int(gemini[1]) < 3,  # Google advises against a low one: it may loop
             token_parameter="max_completion_tokens" if endpoint.is_at("openai.com") else "max_tokens",
             stream=stream or (endpoint.is_at("aliyuncs.com") and "omni" in model),
             cache_breakpoint=gpt is not None and (int(gpt[1]), int(gpt[2] or 0)) >= (5, 6),
@@ -41,6 +44,8 @@ class Dialect:
     def step_down(self, fault: CallError, sent: Question) -> Self | None:
         """Do without what the server's refusal names. No step is ever undone, so there are only so many."""
         said = fault.mentions
+        if fault.cause == "too_large" and not said("max_(completion_)?tokens"):
+            return None
         if self.cache_breakpoint and said("prompt_cache"):
             return self._with("refused cache breakpoints, so none were set", cache_breakpoint=False)
         if self.temperature and said("temperature"):
@@ -81,7 +86,7 @@ class Dialect:
         if count and fault.cause != "too_large" and fault.mentions("image|vision|modal|图片|图像"):
             if fault.mentions(_TOO_MANY):
                 numbers = map(int, re.findall(_WHOLE_NUMBER, fault.message.lower()))
-                limit = max((number for number in numbers if number < count), default=count // 2)
+                limit = max((number for number in numbers if number < count), default=fewer(count, 1 / 2))
                 return replace(self, max_pictures=limit) if limit or sent.sound else None
             # Only a judge of sound can do without pictures: any other would be scoring blind.
             return replace(self, max_pictures=0) if sent.sound else None

@@ -7,8 +7,8 @@ import httpx2
 import openai
 
 from cineeval.errors import InputError
-from cineeval.judge.call_errors import CallError, http_error
-from cineeval.judge.completion import Completion, read_completion
+from cineeval.judge.calling.call_errors import CallError, http_error
+from cineeval.judge.calling.completion import Completion, read_completion
 from cineeval.judge.endpoint import Endpoint
 from cineeval.questions.schemas import Json
 
@@ -33,7 +33,8 @@ class Connection:
         except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
             # An address that is no host name, a SOCKS proxy without its package, missing certificates.
             advice = "Check the base URL, and the proxy and certificate variables"
-            raise InputError(f"{endpoint.origin}: cannot be called ({error}). {advice}") from None
+            reason = endpoint.redacted(str(error), shortest=1)
+            raise InputError(f"{endpoint.origin}: cannot be called ({reason}). {advice}") from None
         self._headers: dict[str, str | openai.Omit] = {}
         if endpoint.foreign:
             # The client adds headers from OPENAI_ORG_ID and OPENAI_CUSTOM_HEADERS, which may hold a key.
@@ -43,7 +44,7 @@ class Connection:
             self._headers["Authorization"] = f"Bearer {self._client.api_key}"
 
     async def send(self, body: Json) -> Completion:
-        """The server's reply, or a `Fault`."""
+        """The server's reply, or a `CallError`."""
         try:
             # The client's own timeout is for each read, so a server that trickles would never reach it.
             async with asyncio.timeout(self._deadline_seconds):

@@ -2,12 +2,14 @@
 
 import base64
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import lru_cache
 
-from cineeval.judge.dialect import Dialect
+from cineeval.judge.calling.dialect import Dialect
 from cineeval.questions.question import Question
 from cineeval.questions.schemas import Json, reply_schema
+
+_PICTURES_KEPT = 256  # encoded, for the other calls that show them: those of a few videos
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def request_body(question: Question, model: str, dialect: Dialect, attempt: Atte
         body["response_format"] = {"type": "json_schema", "json_schema": named}
     elif dialect.reply_format == "json_object":
         body["response_format"] = {"type": "json_object"}
-    if dialect.cache_breakpoint and question.pictures:
+    if dialect.cache_breakpoint:  # else the provider sets a breakpoint of its own, which is never read
         body["prompt_cache_options"] = {"mode": "explicit"}
     if dialect.stream:
         body["stream"] = True
@@ -49,30 +51,17 @@ def request_body(question: Question, model: str, dialect: Dialect, attempt: Atte
     return body
 
 
-def thinned(question: Question, max_pictures: int | None) -> Question:
-    """The question with evenly spread pictures up to a limit, of which reference photos may claim half."""
-    pictures = question.pictures
-    if max_pictures is None or len(pictures) <= max_pictures:
-        return question
-    frames = [index for index, picture in enumerate(pictures) if picture.time is not None]
-    photos = [index for index, picture in enumerate(pictures) if picture.time is None]
-    photos = photos[: max(max_pictures // 2, max_pictures - len(frames))]
-    kept = sorted([*photos, *_evenly(frames, max_pictures - len(photos))])
-    return replace(question, pictures=tuple(pictures[index] for index in kept))
-
-
-def _evenly(items: Sequence[int], count: int) -> list[int]:
-    if count == 1:
-        return [items[len(items) // 2]]
-    return [items[round(step * (len(items) - 1) / (count - 1))] for step in range(count)]
+@lru_cache(_PICTURES_KEPT)
+def _data_url(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
 def _material_parts(question: Question, dialect: Dialect) -> list[Json]:
     parts: list[Json] = []
     for picture in question.pictures:
-        url = f"data:image/jpeg;base64,{base64.b64encode(picture.jpeg).decode()}"
+        url = _data_url(picture.jpeg)
         parts += [_text_part(picture.label), {"type": "image_url", "image_url": {"url": url}}]
-    if parts and dialect.cache_breakpoint:
+    if parts and dialect.cache_breakpoint and question.shares_pictures:  # writing to the cache is billed
         parts[-1]["prompt_cache_breakpoint"] = {"mode": "explicit"}
     if sound := question.sound:
         data = ("data:;base64," if dialect.audio_as_data_url else "") + base64.b64encode(sound.wav).decode()

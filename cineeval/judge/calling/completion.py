@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from cineeval.judge.call_errors import CallError, http_error
+from cineeval.judge.calling.call_errors import CallError, http_error
 
 
 @dataclass(frozen=True)
@@ -12,9 +12,11 @@ class Completion:
     text: str
     refusal: str
     finish_reason: str
-    prompt_tokens: int  # all three are 0 where the server does not say
+    prompt_tokens: int  # all are 0 where the server does not say
     cached_tokens: int
     completion_tokens: int
+    cache_write_tokens: int = 0
+    is_from_ollama: bool = False
 
 
 def read_completion(chunks: Sequence[object], headers: Mapping[str, str], *, streamed: bool) -> Completion:
@@ -41,6 +43,8 @@ def read_completion(chunks: Sequence[object], headers: Mapping[str, str], *, str
         completion_tokens=max(
             _count(usage, "completion_tokens"), _count(usage, "total_tokens") - prompt_tokens
         ),
+        cache_write_tokens=min(prompt_tokens, _count(usage, "prompt_tokens_details", "cache_write_tokens")),
+        is_from_ollama=_at(chunks, 0, "system_fingerprint") == "fp_ollama",
     )
 
 
