@@ -117,8 +117,10 @@ def coming_into_focus(frames: Frames, rng: Rng) -> Frames:
 
 
 def end_card(frames: Frames, rng: Rng) -> Frames:
-    """The picture blurs at once, behind a name."""
-    return frames[:AT] + [_written(_soft(frame, 1), "AURORA", 0.2, 0.55, 3) for frame in frames[AT:]]
+    """A name pops in, and the picture blurs behind it in up to a quarter of a second."""
+    softness = np.minimum(np.arange(1, len(frames)) / rng.integers(1, 7), 1)
+    blurred = map(_soft, frames[AT:], softness)
+    return frames[:AT] + [_written(frame, "AURORA", 0.2, 0.55, 3) for frame in blurred]
 
 
 def subtitles(frames: Frames, rng: Rng) -> Frames:
@@ -146,6 +148,13 @@ def held_title(frames: Frames, rng: Rng) -> Frames:
     return [_written(ground, "AURORA", x, 0.55, 3) for x in left]
 
 
+def eased_hold(frames: Frames, rng: Rng) -> Frames:
+    """A layout is flung in and settles, waits, and is flung out."""
+    index, lag = np.arange(len(frames)), rng.uniform(1.5, 3)
+    away = np.exp(-index / lag) * (index < 14) - np.exp((index - len(frames)) / lag) * (index > 45)
+    return [_moved(frames[0], right, 0) for right in away]
+
+
 def kinetic_type(frames: Frames, rng: Rng) -> Frames:
     """Words replace each other, always growing."""
     ground, words = np.full_like(frames[0], rng.integers(0, 160, 3)), ["FASTER", "LIGHTER", "BOLDER", "YOURS"]
@@ -162,7 +171,7 @@ STYLES: list[Callable[[Frames, Rng], Frames]] = [
     *(time_lapse, speed_ramp, whip_pan, closing_freeze_frame),
     *(lightning, muzzle_flash, explosion, firelight, opening_from_white),
     *(rack_focus, coming_into_focus, end_card),
-    *(subtitles, hopping_watermark, panel_pops_in, held_title, kinetic_type),
+    *(subtitles, hopping_watermark, panel_pops_in, held_title, eased_hold, kinetic_type),
 ]
 
 

@@ -10,7 +10,7 @@ from cineeval.measure.timeline import Bytes, Floats, Timeline
 
 END_S = 0.3  # one block of a generator's decoder, which is four frames at 16 fps, and a little more
 # How far level, contrast and colourfulness together lie above the picture that follows, and in a major case.
-BURN_LEVELS = (20, 40)
+BURN_LEVELS = (20, 30)
 SETTLED_RATIO = 4  # that is this many times what they change in the next `END_S`
 UNCOVERED_SHARE = 0.3  # of the picture: a flash that hides the rest leaves this much as it was
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from cineeval.measure.defects.frames import CYCLE_S, VISIBLE_LEVELS, DefectFrames, steps_beside
 from cineeval.measure.defects.series import apart, quantile, runs
 from cineeval.measure.defects.style import is_graphic, is_stepped
-from cineeval.measure.timeline import Bytes, Timeline
+from cineeval.measure.timeline import Bytes, Floats, Timeline
 
 FREEZE_S = 0.35  # longer than any cycle of repeated frames
 STILL_LEVELS = (0.2, 0.08, 0.03)  # what coding noise leaves of a held frame, from coarse coding to fine
@@ -18,6 +18,7 @@ STALL_RATIO = 5  # the picture moved this many times more, right up to the freez
 SUSTAINED_S = 1.0
 # The mean change over that time of movement that a viewer follows, and misses when it stops.
 FOLLOWED_LEVELS = 2
+EASED_SHARE = 0.25  # of its speed is left of a move that eases in or out, as designed ones do
 # A hold that opens a shot, or that closes one, is meant unless it takes this share of it.
 OPENING_SHARE, CLOSING_SHARE = 2 / 3, 1 / 3
 _MAX_FRAMES_CHECKED = 200
@@ -35,8 +36,7 @@ def find_freezes(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[DefectF
         least = max(STALL_RATIO * quantile(frames.difference[start + 1 : end], 0.75), 1.5 * level)
         sides = [motion[steps] for steps in steps_beside(in_shot, start, end, reach) if len(steps) == reach]
         is_moving = all(quantile(side, 0.7) > least for side in sides)
-        # One sharp edge is enough: at the other, the encoder may still be refining the held frame.
-        is_abrupt = any(side[0] > quantile(side, 0.7) / 2 for side in sides)
+        is_abrupt = any(map(_is_abrupt, sides))
         if (
             is_moving
             and is_abrupt
@@ -44,9 +44,15 @@ def find_freezes(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[DefectF
             and _nothing_moves(frames.luma[start:end])
         ):
             is_taken[start:end] = True
-            is_major = _breaks_action(timeline, in_shot, start, end, least)
+            is_major = _breaks_action(timeline, in_shot, start, end)
             defects.append(DefectFrames("freeze", start, end, is_major, (start - reach, start, end - 1, end)))
     return defects
+
+
+def _is_abrupt(side: Floats) -> bool:
+    """Whether the nearest step is at speed. The encoder may spend that one on refining the held frame."""
+    speed = quantile(side, 0.7)
+    return bool(side[0] > speed / 2 or side[:2].max() > 0.8 * speed)
 
 
 def _holds(timeline: Timeline, in_shot: NDArray[np.bool_]) -> Iterator[tuple[int, int, float]]:
@@ -71,20 +77,14 @@ def _nothing_moves(luma: Bytes) -> bool:
     return quantile(apart(some[1:], some[:-1]).max(axis=(1, 2)), 0.25) <= 1
 
 
-def _breaks_action(
-    timeline: Timeline, in_shot: NDArray[np.bool_], start: int, end: int, least: float
-) -> bool:
+def _breaks_action(timeline: Timeline, in_shot: NDArray[np.bool_], start: int, end: int) -> bool:
     """Whether a hold stops action that was going on, rather than being the rest between two moves."""
     luma, change = timeline.frames.luma, timeline.frames.difference
     cycle, sustained = timeline.frames_in(CYCLE_S), timeline.frames_in(SUSTAINED_S)
     if apart(luma[min(start + 1, end - 1)], luma[end - 1]).max() > VISIBLE_LEVELS:
         return False  # something in it is changing slowly
     sides = [steps for steps in steps_beside(in_shot, start, end, sustained) if len(steps) >= cycle]
-    keeps_moving = all(
-        last - first < timeline.frames_in(FREEZE_S)
-        for steps in sides
-        for first, last in runs(change[steps] < least / 2)
-    )
+    keeps_moving = all(_keeps_moving(change[steps], timeline) for steps in sides)
     is_followed = any(
         apart(luma[steps.min() - 1], luma[steps.max()]).mean() >= FOLLOWED_LEVELS for steps in sides
     )
@@ -98,3 +98,12 @@ def _breaks_action(
     share = (end - start) / (before + end - start + after)
     is_most = is_long and share >= (OPENING_SHARE if after > before else CLOSING_SHARE)
     return bool(keeps_moving and is_followed and is_most and not (is_designed or is_drawn))
+
+
+def _keeps_moving(side: Floats, timeline: Timeline) -> bool:
+    """Whether the steps that lead away from a hold are at speed from the first, and never come to rest."""
+    speed = quantile(side[: timeline.frames_in(SUSTAINED_S / 2)], 0.8)
+    rests = runs(side < EASED_SHARE**2 * speed)
+    return bool(side[: timeline.frames_in(CYCLE_S)].max() >= EASED_SHARE * speed) and all(
+        last - first < timeline.frames_in(FREEZE_S) for first, last in rests
+    )

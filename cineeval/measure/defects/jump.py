@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cineeval.measure.defects.frames import CYCLE_S, VISIBLE_LEVELS, DefectFrames, quartered, steps_beside
-from cineeval.measure.defects.series import apart, greatest_before
+from cineeval.measure.defects.series import apart, greatest_before, quantile
 from cineeval.measure.defects.style import REPEAT_RATIO, STEPPED_S, is_graphic, is_stepped, repeats
 from cineeval.measure.shots.pictures import SAME_LIKENESS, UNRELATED_LIKENESS, Pictures
 from cineeval.measure.timeline import Bytes, Floats, Timeline
@@ -15,11 +15,11 @@ JUMP_LEVELS = 1.0  # how large in itself
 NOISE_LEVELS = 0.08  # the change that coding leaves in a still picture
 CALMER_SHARE = 0.3  # the weight of the calmer side: the action may have slowed in the missing time
 LIGHT_SHARE = 0.85  # a step that is this much in one direction is a light being switched
-# The share of the picture that visibly changes. A keyframe touches every pixel, but only slightly.
+# The share of the picture that visibly changes, in a jump and in a major one.
 JUMP_AREA = (0.02, 0.05)
 # When time skips, whatever was moving skips. A caption, a watermark or a button comes while the rest goes on.
 MOVEMENT_SHARE = (0.3, 0.5)
-OVERLAY_AREA = 0.1  # none of those is larger
+OVERLAY_AREA = 0.1  # none of those changes more of the picture, and nor does the encoder at a keyframe
 # A major jump takes this share of the picture with it, or else this share of all that was moving.
 WIDE_SHARE, WHOLE_MOVEMENT_SHARE = 1 / 3, 0.8
 # The shot itself changes about as much in this time. A longer leap is an edit, or a drawing swapped.
@@ -42,7 +42,8 @@ def find_jumps(timeline: Timeline, in_shot: NDArray[np.bool_]) -> list[DefectFra
         area = (apart(frames.luma[frame], frames.luma[frame - 1]) > VISIBLE_LEVELS).mean()
         nearby = np.concatenate(steps_beside(in_shot, frame - 1, frame + 1, reach))
         of_movement, of_picture = _shares_that_skip(frames.luma, frame, nearby)
-        if area >= OVERLAY_AREA or (area >= JUMP_AREA[0] and of_movement >= MOVEMENT_SHARE[0]):
+        is_surface = of_movement < MOVEMENT_SHARE[0] or frame in timeline.keyframes
+        if area >= (OVERLAY_AREA if is_surface else JUMP_AREA[0]):
             is_wide = of_picture >= WIDE_SHARE
             major_at[frame] = bool(
                 strict_ratio[frame] > JUMP_RATIO[1]
@@ -82,7 +83,7 @@ def _skips_action(timeline: Timeline, in_shot: NDArray[np.bool_], frame: int) ->
     ends = [(int(steps.min()) - 1, int(steps.max())) for steps in sides]
     own_change = max(apart(luma[first], luma[last]).mean() for first, last in ends)
     # The median leaves out other jumps, so that a series of them is not taken for action.
-    calmer_speed = min(np.sort(change[steps])[len(steps) // 2] for steps in sides) * timeline.fps
+    calmer_speed = min(quantile(change[steps], 0.5) for steps in sides) * timeline.fps
     if change[frame] > SKIPPED_RATIO * min(own_change, 2 * calmer_speed) or is_stepped(
         timeline, frame, frame
     ):
