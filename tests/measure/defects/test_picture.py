@@ -7,16 +7,12 @@ import numpy as np
 import pytest
 
 from bench.accuracy.defects import blur, flicker, jitter
-from bench.clips import Subject, camera_path, film, scene, write_clip
+from bench.clips import Subject, write_clip
 from cineeval import analyze
 from cineeval.measure.pipeline import measure
+from tests.measure.defects.filmed import shot
 
 FPS = 24
-SIZE = (256, 144)
-
-
-def shot(seed=1, subject=None, **move):
-    return list(film(scene(seed, (640, 360)), camera_path(60, seed=seed, **move), SIZE, subject=subject))
 
 
 @pytest.fixture(scope="module")

@@ -11,12 +11,7 @@ from bench.accuracy.styles import FPS, FRAMES, STYLES
 from bench.clips import Subject, camera_path, film, scene, write_clip
 from cineeval import analyze
 from cineeval.measure.pipeline import measure
-
-SIZE = (256, 144)
-
-
-def shot(seed=1, subject=None, **move):
-    return list(film(scene(seed, (640, 360)), camera_path(FRAMES, seed=seed, **move), SIZE, subject=subject))
+from tests.measure.defects.filmed import SIZE, shot
 
 
 @pytest.fixture(scope="module")
