@@ -8,7 +8,7 @@ import pytest
 import cineeval
 from bench.clips import camera_path, film, scene, write_clip
 from bench.scripted_judge import ScriptedJudge
-from tests.browser import PHONE, chromium, open_page  # noqa: F401
+from tests.browser import PHONE, chromium, open_page, spills_over, stranded_headings  # noqa: F401
 from tests.comparison.runs import item, items, write_run
 
 HOSTILE = '<img src=x onerror="alert(1)"></script>'
@@ -54,13 +54,70 @@ def test_the_page_shows_the_verdict_and_plays_the_regressions(runs, open_page, l
     left, right = (video.bounding_box() for video in first.locator("video").all())
     assert left["y"] == right["y"]
     assert left["x"] + left["width"] < right["x"]
-    assert first.locator("img").evaluate_all("all => all.map(e => e.naturalWidth)") == [160] * 6
-    first.locator("video").last.evaluate("video => { video.muted = true; return video.play() }")
+    assert first.locator(".strip img").evaluate_all("all => all.map(e => e.naturalWidth)") == [160] * 6
     first.locator(".candidate a").click()
     page.wait_for_url("**/new/**/report.html")
 
     phone = open_page(runs / lang / "comparison.html", **PHONE)
     assert phone.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+
+
+def test_both_sides_of_a_regression_play_and_seek_together(runs, open_page):  # noqa: F811
+    cineeval.compare(runs / "old", runs / "new", out=runs / "together")
+    page = open_page(runs / "together/comparison.html")
+    page.evaluate("() => { window.sides = [...document.querySelector('.takes').querySelectorAll('video')] }")
+    page.wait_for_function("sides.every(side => side.readyState > 0)")
+    for leader, time_s in [(0, 0.5), (1, 0.25)]:
+        page.evaluate(f"sides[{leader}].currentTime = {time_s}")
+        page.wait_for_function(f"sides.every(side => !side.seeking && side.currentTime == {time_s})")
+    page.evaluate("sides[0].playbackRate = 0.1; sides[1].muted = true; sides[0].play()")
+    page.wait_for_function("sides.every(side => !side.paused && side.currentTime > 0.26)")
+    page.evaluate("sides[1].pause()")
+    page.wait_for_function("sides[0].paused && Math.abs(sides[0].currentTime - sides[1].currentTime) < 0.01")
+    assert stranded_headings(page) == []
+
+
+@pytest.mark.parametrize("gone", ["before the comparison", "after it"])
+def test_a_missing_video_leaves_a_still_and_a_message(runs, open_page, tmp_path, gone):  # noqa: F811
+    copy = shutil.copytree(runs, tmp_path / "copy")
+    if gone == "after it":
+        cineeval.compare(copy / "old", copy / "new", out=copy)
+    shutil.rmtree(copy / "new #1 视频")
+    if gone == "before the comparison":
+        cineeval.compare(copy / "old", copy / "new", out=copy)
+    first = open_page(copy / "comparison.html").locator("#regressions article").first
+    first.locator(".candidate .stand-in").wait_for()
+    assert first.locator(".candidate .stand-in img").evaluate("image => image.naturalWidth") == 160
+    assert "The video is" in first.locator(".candidate figcaption").inner_text()
+    assert first.locator("video:visible").count() == 1
+
+
+@pytest.mark.parametrize(("lang", "drift"), [("en", "drift"), ("zh", "漂移")])
+def test_a_sweep_is_a_curve_in_the_order_given_over_each_runs_faults(tmp_path, open_page, lang, drift):  # noqa: F811
+    means, folders = {"step-9": 2, "step-10": 4, HOSTILE.replace("/", ""): 3}, []
+    for name, mean in means.items():
+        rows = items([mean - 0.25, mean + 0.25] * 4, warnings=[HOSTILE] * (mean == 3))
+        for drifting in rows[: 2 * (4 - mean)]:
+            drifting.defect_types, drifting.retake_kinds = ["drift"], ["defect"]
+        folders.append(write_run(tmp_path / name, rows))
+    (folders[0] / "index.html").write_text("<title>the first</title>")
+    cineeval.compare(*folders, out=tmp_path / "out", lang=lang)
+    page = open_page(tmp_path / "out/comparison.html")
+    assert "step-10" in page.inner_text("#verdict h2")
+    assert page.locator(".by-run thead th").all_inner_texts() == list(means)
+    dots = [each.bounding_box() for each in page.locator(".curve circle").all()]
+    for dot, heading in zip(dots, page.locator(".by-run thead th").all(), strict=True):
+        column = heading.bounding_box()
+        assert dot["x"] + dot["width"] / 2 == pytest.approx(column["x"] + column["width"] / 2, abs=3)
+    low, high, middle = (dot["y"] + dot["height"] / 2 for dot in dots)
+    assert high < low and middle == pytest.approx((low + high) / 2, abs=1)
+    name, *rates = page.locator("#defect_rates tr").last.inner_text().split("\t")
+    assert drift in name and rates == ["50%", "0%", "25%"]
+    assert page.locator("#retake_rates td").all_inner_texts() == rates
+    assert page.locator(".item-warnings li").count() == 8
+    page.click(".by-run a")
+    assert page.title() == "the first"
+    assert not spills_over(open_page(tmp_path / "out/comparison.html", **PHONE))
 
 
 def test_an_interval_is_drawn_where_its_numbers_say(tmp_path, open_page):  # noqa: F811
