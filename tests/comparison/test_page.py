@@ -78,14 +78,14 @@ def test_both_sides_of_a_regression_play_and_seek_together(runs, open_page):  # 
 
 
 @pytest.mark.parametrize("gone", ["before the comparison", "after it"])
-def test_a_missing_video_leaves_a_still_and_a_message(runs, open_page, tmp_path, gone):  # noqa: F811
-    copy = shutil.copytree(runs, tmp_path / "copy")
+def test_a_missing_video_leaves_a_still_and_a_message(runs, open_page, tmp_path, request, gone):  # noqa: F811
     if gone == "after it":
-        cineeval.compare(copy / "old", copy / "new", out=copy)
-    shutil.rmtree(copy / "new #1 视频")
+        cineeval.compare(runs / "old", runs / "new", out=tmp_path)
+    moved = (runs / "new #1 视频").rename(runs / "elsewhere")
+    request.addfinalizer(lambda: moved.rename(runs / "new #1 视频"))
     if gone == "before the comparison":
-        cineeval.compare(copy / "old", copy / "new", out=copy)
-    first = open_page(copy / "comparison.html").locator("#regressions article").first
+        cineeval.compare(runs / "old", runs / "new", out=tmp_path)
+    first = open_page(tmp_path / "comparison.html").locator("#regressions article").first
     first.locator(".candidate .stand-in").wait_for()
     assert first.locator(".candidate .stand-in img").evaluate("image => image.naturalWidth") == 160
     assert "The video is" in first.locator(".candidate figcaption").inner_text()

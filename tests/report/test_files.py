@@ -2,6 +2,7 @@
 
 import csv
 import json
+from dataclasses import replace
 
 import opentimelineio as otio
 import pytest
@@ -102,6 +103,32 @@ def test_opentimelineio_reads_the_cut_back(saved, tmp_path):
     dissolve = timeline.tracks[0][2]
     assert (dissolve.transition_type, dissolve.duration().value) == ("SMPTE_Dissolve", 12)
     assert [marker.marked_range.start_time.value for marker in timeline.tracks.markers] == [192, 60]
+
+
+@pytest.mark.parametrize(
+    ("fps", "timecode", "rate", "first_frame"),
+    [
+        (24.013, "01:00:00:00", 24, 86400),
+        (29.97, "00:10:00;02", 30000 / 1001, 17984),
+        (120, "00:00:02:100", 60, 120),
+        (25, "junk", 25, 0),
+    ],
+)
+def test_a_timeline_has_a_standard_rate_the_files_timecode_and_its_sound(
+    tmp_path, fps, timecode, rate, first_frame
+):
+    analysis = samples.report().analysis
+    analysis = replace(analysis, video=replace(analysis.video, fps=fps, timecode=timecode))
+    export(write_report(samples.report(analysis=analysis), tmp_path)[0], "--out", tmp_path / "cut.otio")
+    timeline = otio.adapters.read_from_file(str(tmp_path / "cut.otio"))
+    assert [track.kind for track in timeline.tracks] == ["Video", "Audio"]
+    for track in timeline.tracks:
+        first, second, *_ = track.find_clips()
+        assert first.source_range.start_time.rate == pytest.approx(rate)
+        assert first.source_range.start_time.value == first_frame
+        assert first.available_range().start_time.value == first_frame
+        assert second.source_range.start_time.value == first_frame + round(2.5 * rate)
+        assert track.duration().to_seconds() == pytest.approx(10, abs=0.02)
 
 
 def test_export_refuses_what_it_cannot_do(saved, tmp_path):

@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -61,6 +60,7 @@ def command() -> None:
 @click.option(
     "--sample", type=click.IntRange(min=0), metavar="N", help="Mix in N other items, drawn at random."
 )
+@click.option("--hand-over", type=Path, metavar="DIR", help="Write the page and its clips there, to send.")
 @click.option("--rubric", metavar="FILE.toml", help="The first run's rubric, if its file has moved.")
 @dir_option
 @lang_option
@@ -72,19 +72,20 @@ def queue(
     ratings: tuple[Path, ...],
     limit: int | None,
     sample: int | None,
+    hand_over: Path | None,
     rubric: str | None,
     path: Path,
     lang: Lang | None,
     as_json: bool,
 ) -> None:
-    """Step 1: list borderline cases, and make blind sheets.
+    """Step 1: list borderline cases, and make the page to rate them on.
 
     RUN is a batch's folder, which becomes a round. Without it, the queue takes in the sheets filled in since.
 
     \b
     Examples:
-      cineeval calibrate queue runs/monday --rater Ann --rater Bo --sample 20
-      cineeval calibrate queue --ratings Ann.xlsx --ratings Bo.xlsx
+      cineeval calibrate queue runs/monday --sample 20 --hand-over to-rate
+      cineeval calibrate queue --ratings Ann.csv --ratings Bo.xlsx
     """
     from cineeval.raters.calibration.queue import queue_round
     from cineeval.raters.calibration.view import queue_sections
@@ -99,6 +100,7 @@ def queue(
         raters=raters,
         limit=limit,
         sample=sample,
+        hand_over_to=hand_over,
         lang=lang,
     )
     print_warnings(found.warnings)
@@ -220,6 +222,7 @@ def rescan(
       cineeval calibrate rescan --model NAME --base-url URL
     """
     from cineeval.batch.views.progress import display
+    from cineeval.cli.rescan_estimate import estimate_rescan
     from cineeval.raters.calibration.rescan import rescan as score_again
     from cineeval.raters.calibration.view import change_section
     from cineeval.report.sections import print_sections
@@ -227,7 +230,7 @@ def rescan(
     folder = _open(path)
     lang = lang or folder.state.lang
     if dry_run:
-        _estimate(folder, judge, names, workers, as_json)
+        estimate_rescan(folder, judge, names, workers, as_json)
         return
     with display(lang) as shown:
         result = score_again(
@@ -249,22 +252,34 @@ def rescan(
 
 @command.command("status")
 @click.option("--out", type=Path, metavar="DIR", help="Write status.html and status.json there.")
+@click.option("--final", type=Path, metavar="FILE", help="Write each clip's result, as .xlsx or .csv.")
+@click.option("--round", "name", metavar="NAME", help="The round for --final; by default the latest.")
 @click.option(
     "--check", is_flag=True, help="Exit 1 unless the people were calibrated in the last round they rated."
 )
 @dir_option
 @lang_option
 @json_option
-def status(out: Path | None, check: bool, path: Path, lang: Lang | None, as_json: bool) -> None:
+def status(
+    out: Path | None,
+    final: Path | None,
+    name: str | None,
+    check: bool,
+    path: Path,
+    lang: Lang | None,
+    as_json: bool,
+) -> None:
     """Step 5: show kappa, pass rate and means, round by round.
 
-    It also lists the excellent clips, as each category's reference cases.
+    It also lists each category's excellent clips. --final gives the day's pass or reject of every clip.
 
     \b
-    Example:
+    Examples:
+      cineeval calibrate status --final monday.xlsx
       cineeval calibrate status --out calibration
     """
     from cineeval.documents import write_document
+    from cineeval.raters.calibration.final import write_final_table
     from cineeval.raters.calibration.monitor import monitor
     from cineeval.raters.calibration.sheets import say
     from cineeval.raters.calibration.view import status_sections
@@ -272,6 +287,10 @@ def status(out: Path | None, check: bool, path: Path, lang: Lang | None, as_json
 
     folder = _open(path)
     lang = lang or folder.state.lang
+    if final:
+        write_final_table(final, folder, name, lang)
+    elif name:
+        raise click.UsageError("--round goes with --final.")
     found = monitor(path, lang)
     print_warnings(found.warnings)
     if out:
@@ -285,6 +304,8 @@ def status(out: Path | None, check: bool, path: Path, lang: Lang | None, as_json
     else:
         recent = found.model_copy(update={"rounds": found.rounds[-MAX_ROUNDS_PRINTED:]})
         print_sections(status_sections(recent, folder.rubric(), lang))
+        if final:
+            click.echo(say(lang, "final.written", file=click.format_filename(final)))
     rated = [each.calibrated for each in found.rounds if each.calibrated is not None]
     if check and not (rated and rated[-1]):
         raise SystemExit(EXIT_SHORT)
@@ -294,25 +315,3 @@ def _open(path: Path) -> "Folder":
     from cineeval.raters.calibration.folder import Folder
 
     return Folder.open(path)
-
-
-def _estimate(
-    folder: "Folder", judge: JudgeSettings, names: tuple[str, ...], workers: int | None, as_json: bool
-) -> None:
-    from cineeval.batch.dry_run import estimate_batch
-    from cineeval.batch.views.progress import display
-    from cineeval.cli.estimate import DRY_RUN_FORMAT, print_estimate
-    from cineeval.raters.calibration.rescan import plan_rescan
-
-    jobs, warnings = plan_rescan(folder, judge, names, workers)
-    print_warnings(warnings)
-    with display(folder.state.lang) as shown:
-        totals = {job.round: estimate_batch(job.request, job.out, shown.show_progress).total for job in jobs}
-    if as_json:
-        print_json(
-            {"format": DRY_RUN_FORMAT, "rounds": {name: asdict(each) for name, each in totals.items()}}
-        )
-        return
-    for name, total in totals.items():
-        echo(f"Round:   {name}")
-        print_estimate(total, as_json=False)

@@ -30,7 +30,7 @@ def command(result: Path, out: Path, video: Path | None, as_json: bool) -> None:
       cineeval export out/report.json --out shots.csv
       cineeval export out/report.json --out cut.otio --video clip.mp4
     """
-    from cineeval.report.shot_list import shots_csv, shots_otio
+    from cineeval.report.exports.shot_list import shots_csv
     from cineeval.report.write import load_measured
 
     suffix = out.suffix.lower()
@@ -40,6 +40,8 @@ def command(result: Path, out: Path, video: Path | None, as_json: bool) -> None:
     if suffix == ".csv":
         write_atomically(out, shots_csv(analysis))
     else:
+        from cineeval.report.exports.otio import shots_otio
+
         title = (report and report.title) or (video or result).stem
         write_atomically(out, shots_otio(analysis, title, report.retakes if report else [], video))
     print_warnings(analysis.warnings)

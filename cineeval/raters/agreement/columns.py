@@ -95,7 +95,7 @@ def open_ratings(
             refusals.append(str(error))
     if not layouts:
         raise InputError("\n".join(refusals))
-    return layouts, [f"{refusal}; it is left out" for refusal in refusals]
+    return layouts, refusals
 
 
 def _lay_out(

@@ -8,7 +8,7 @@ import numpy as np
 
 from cineeval.batch.results import Batch, load_batch
 from cineeval.errors import InputError
-from cineeval.phrases import Lang
+from cineeval.phrases import Lang, phrase
 from cineeval.raters.agreement.columns import Choice
 from cineeval.raters.agreement.judges import against_mean, against_totals, judge_scores, nearest_level
 from cineeval.raters.agreement.names import ItemNames
@@ -45,7 +45,7 @@ def agree(
         if chosen and batch.run.rubric != chosen.id:
             raise InputError(f"{batch.folder}: was scored by the {batch.run.rubric} rubric, not {chosen.id}")
     items = ItemNames(result for batch in batches for result in batch.results)
-    given = read_ratings(paths, chosen, items=items, choice=Choice(keys, raters, sheets))
+    given = read_ratings(paths, chosen, items=items, choice=Choice(keys, raters, sheets), lang=lang)
     files = ", ".join(map(str, paths))
     if not given.raters:
         raise InputError(f"{files}: has no scores")
@@ -118,7 +118,9 @@ def compare_raters(
             dimensions=by_judge[name],
             verdicts=verdicts,
         )
-    agreement.warnings = ratings.warnings + ([] if judges else _unshared(ratings)) + _caveats(agreement)
+    agreement.warnings = (
+        ratings.warnings + ([] if judges else _unshared(ratings, lang)) + _caveats(agreement, lang)
+    )
     return agreement
 
 
@@ -139,40 +141,40 @@ def _panel(
     return Panel([*ratings.raters, *judges], people.people, *joined), against
 
 
-def _unshared(ratings: Ratings) -> list[str]:
+def _unshared(ratings: Ratings, lang: Lang) -> list[str]:
     """Often a name that was typed in two ways."""
     rated = np.unique(ratings.item * len(ratings.raters) + ratings.rater) // max(len(ratings.raters), 1)
     alone = np.flatnonzero(np.bincount(rated) == 1)
     named = ", ".join(repr(ratings.items[item]) for item in alone[:3])
-    return [f"items with only one rater count in no kappa: {len(alone):,}, such as {named}"] if named else []
+    return [phrase("agreement.warning.one_rater", lang, count=len(alone), examples=named)] if named else []
 
 
-def _caveats(agreement: Agreement) -> list[str]:
+def _caveats(agreement: Agreement, lang: Lang) -> list[str]:
     dimensions, caveats = agreement.dimensions, []
-    for keys, text in [
-        ([key for key, each in dimensions.items() if not each.pairs], "no item has two raters"),
-        (
-            [key for key, each in dimensions.items() if any(pair.quadratic is None for pair in each.pairs)],
-            "two raters gave one and the same score throughout, so their kappa is undefined",
-        ),
-        (
-            [key for key, each in dimensions.items() if any(pair.n < FEW_ITEMS for pair in each.pairs)],
-            f"some raters share fewer than {FEW_ITEMS} items, so their kappa is rough",
-        ),
-    ]:
+
+    def warn(key: str, **values: object) -> None:
+        caveats.append(phrase(f"agreement.warning.{key}", lang, **values))
+
+    for caveat, keys in {
+        "no_pairs": [key for key, each in dimensions.items() if not each.pairs],
+        "undefined": [
+            key for key, each in dimensions.items() if any(p.quadratic is None for p in each.pairs)
+        ],
+        "few_items": [key for key, each in dimensions.items() if any(p.n < FEW_ITEMS for p in each.pairs)],
+    }.items():
         if keys:
-            caveats.append(f"{', '.join(keys)}: {text}")
-    if paired := {name for each in dimensions.values() for pair in each.pairs for name in pair.raters}:
-        caveats += [
-            f"{name} shares no item with another rater" for name in agreement.raters if name not in paired
-        ]
+            warn(caveat, keys=", ".join(keys), least=FEW_ITEMS)
+    paired = {name for each in dimensions.values() for pair in each.pairs for name in pair.raters}
+    for name in agreement.raters:
+        if paired and name not in paired:
+            warn("unpaired", name=name)
     for name, judge in agreement.judges.items():
         if judge.n < agreement.items:
-            caveats.append(f"{name} has no scores for {agreement.items - judge.n} of the rated items")
+            warn("unscored_items", name=name, count=agreement.items - judge.n)
         if unscored := [key for key in dimensions if key not in judge.dimensions]:
-            caveats.append(f"{name} has no scores for {', '.join(unscored)}")
+            warn("unscored_dimensions", name=name, keys=", ".join(unscored))
         if judge.model is None:
-            caveats.append(f"{name} ran without a model, so its rule scores are compared")
+            warn("no_model", name=name)
     return caveats
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from cineeval.errors import InputError
+from cineeval.phrases import Lang, phrase
 from cineeval.raters.agreement.columns import Choice, Layout, is_not_applicable, is_total, open_ratings
 from cineeval.raters.agreement.names import DimensionNames, ItemNames
 from cineeval.raters.agreement.ratings import Ratings
@@ -31,16 +32,17 @@ def read_ratings(
     *,
     items: ItemNames | None = None,
     choice: Choice | None = None,
+    lang: Lang = "en",
 ) -> Ratings:
     """With a rubric, dimensions go by its ids; without, by their first spelling."""
     names, choice = DimensionNames(rubric), choice or Choice()
-    reader = _Reader(names, items or ItemNames(), choice.raters)
+    reader = _Reader(names, items or ItemNames(), choice.raters, lang)
     stems, layouts = [path.stem for path in paths], []
     for path in paths:
         owner = path.stem if stems.count(path.stem) == 1 else f"{path.absolute().parent.name}/{path.name}"
         found, notes = open_ratings(path, owner, names, choice)
         layouts += found
-        reader.warnings += notes
+        reader.warnings += [phrase("agreement.warning.sheet_left_out", lang, cause=note) for note in notes]
         _check_size(path, sum((each.table.most_rows or 0) * len(each.scores) for each in layouts))
     for layout in layouts:
         reader.read(layout)
@@ -85,8 +87,8 @@ class _Names:
 
 
 class _Reader:
-    def __init__(self, names: DimensionNames, items: ItemNames, raters: Sequence[str]) -> None:
-        self._names, self._item_names = names, items
+    def __init__(self, names: DimensionNames, items: ItemNames, raters: Sequence[str], lang: Lang) -> None:
+        self._names, self._item_names, self._lang = names, items, lang
         self._wanted = {heading_key(name): name for name in raters}
         self._items: dict[str, int] = {}
         self._dimensions, self._raters = _Names("dimension", MAX_DIMENSIONS), _Names("rater", MAX_RATERS)
@@ -145,22 +147,28 @@ class _Reader:
                     dimension = self._dimension(row, column.dimension or parts[-1])
                     self._entries.extend((item, dimension, rater, level, file, row.line))
 
-        notes = [f"the column {name!r} is not read as scores" for name in layout.unread]
+        notes = [self._say("unread", name=name) for name in layout.unread]
         if len(self._entries) == start:
-            notes.append("has no scores")
+            notes.append(self._say("empty"))
         else:
             notes += [
-                f"{_lines(lines)}: {name} is blank, and left out"
-                if name in filled
-                else f"{name} has no scores"
+                self._say("blank" if name in filled else "empty_column", lines, name=name)
                 for name, lines in blanks.items()
                 if lines
             ]
         if continued:
-            notes.append(f"{_lines(continued)}: {' or '.join(labels)} is blank, and read as the one above")
+            notes.append(self._say("continued", continued, name=self._say("or").join(labels)))
         if totals:
-            notes.append(f"{_lines(totals)}: sums up the others, and is left out")
+            notes.append(self._say("totals", totals))
         self.warnings += [f"{layout.place}: {note}" for note in notes]
+
+    def _say(self, key: str, lines: Sequence[int] = (), **values: object) -> str:
+        def say(key: str, **values: object) -> str:
+            return phrase(f"agreement.warning.{key}", self._lang, **values)
+
+        listed = phrase("report.join.list", self._lang).join(say("line", n=n) for n in lines[:_MAX_LISTED])
+        rest = say("more_lines", count=len(lines) - _MAX_LISTED) if len(lines) > _MAX_LISTED else ""
+        return say(key, lines=listed + rest, **values)
 
     def _sums_up(self, parts: list[str]) -> bool:
         first = next(filter(None, parts), "")
@@ -228,8 +236,3 @@ class _Reader:
         """All together, so that one visit to the spreadsheet mends them."""
         more = ["and there may be more"] if len(self._faults) >= _MAX_LISTED else []
         raise InputError("\n".join(self._faults[:_MAX_LISTED] + more))
-
-
-def _lines(lines: list[int]) -> str:
-    rest = f" and {len(lines) - _MAX_LISTED:,} more" if len(lines) > _MAX_LISTED else ""
-    return ", ".join(f"line {line}" for line in lines[:_MAX_LISTED]) + rest

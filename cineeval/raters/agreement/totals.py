@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from cineeval.batch.results import Run
+from cineeval.phrases import Lang
 from cineeval.raters.agreement.ratings import Scores
 from cineeval.rubric.schema import Rubric
 from cineeval.score.aggregate import aggregate
@@ -40,6 +41,12 @@ class Totals:
             flags = (report.verdict.excellent, report.verdict.borderline) if report.verdict else ()
             self._known[key] = Total(report.overall_score, report.passed, *flags)
         return self._known[key]
+
+    def reason(self, scores: Scores, category: str | None, lang: Lang) -> str:
+        """Why these scores pass or fail; empty where no pass rule can be applied to them."""
+        weighting = self._weightings.get(category or "")
+        verdict = weighting and aggregate(self._rubric, {}, scores, weighting=weighting, lang=lang).verdict
+        return verdict.reason if verdict else ""
 
 
 def exact(scores: dict[str, float]) -> Scores:

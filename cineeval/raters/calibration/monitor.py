@@ -7,7 +7,7 @@ from statistics import fmean
 from pydantic import BaseModel
 
 from cineeval.batch.results import Batch
-from cineeval.phrases import Lang
+from cineeval.phrases import Lang, phrase
 from cineeval.raters.agreement.job import FEW_ITEMS, compare_raters, name_judges
 from cineeval.raters.calibration.cases import find_cases
 from cineeval.raters.calibration.changes import find_changes
@@ -69,7 +69,7 @@ def monitor(path: Path, lang: Lang = "en") -> Status:
     # By video, so that a clip which is in two rounds stands as the later one left it.
     standing: dict[str, tuple[str, Reference | None]] = {}
     for entry in folder.state.rounds:
-        record = RoundRecord(folder, entry, rulings)
+        record = RoundRecord(folder, entry, rulings, lang)
         rounds.append(_round(record, lang, warnings))
         warnings += record.warnings
         for item, result in record.items.items():
@@ -99,7 +99,7 @@ def _round(record: RoundRecord, lang: Lang, warnings: list[str]) -> RoundStatus:
     people = compare_raters(record.ratings, {}, record.folder.rubric(), lang)
     dimensions = people.dimensions.items()
     if any(pair.n < FEW_ITEMS for _, each in dimensions for pair in each.pairs):
-        warnings.append(f"{record.name}: some raters share fewer than {FEW_ITEMS} items, so kappa is rough")
+        warnings.append(phrase("agreement.warning.few_items", lang, keys=record.name, least=FEW_ITEMS))
     return RoundStatus(
         round=record.name,
         items=len(record.items),

@@ -7,10 +7,10 @@ from pydantic import BaseModel
 
 from cineeval.batch.results import Batch, load_batch
 from cineeval.errors import InputError
-from cineeval.files import read_bytes, write_atomically
+from cineeval.files import read_bytes, write_atomically, writing
 from cineeval.phrases import Lang
 from cineeval.raters.agreement.job import rubric_source
-from cineeval.raters.calibration import sheets
+from cineeval.raters.calibration import blind, sheets
 from cineeval.raters.calibration.cases import Case, find_cases
 from cineeval.raters.calibration.folder import FORMAT, STATE_FILE, Folder, Round, editing, file_name
 from cineeval.raters.calibration.rounds import RATINGS_FOLDER, RoundRecord
@@ -22,6 +22,7 @@ from cineeval.tables import MAX_FILE_BYTES
 
 # The method has two people rate each case.
 DEFAULT_RATERS = ("rater1", "rater2")
+EARLIER_FOLDER = "earlier"  # within the ratings: sheets that a later one of the same rater holds whole
 MAX_NAME_CHARS = 60  # of a round or a rater, which names a file
 
 
@@ -32,7 +33,8 @@ class Queue(BaseModel):
     items: int
     cases: list[Case]
     queue: str  # its file
-    page: str
+    page: str  # in the folder to hand over, if one was asked for
+    to_rate: int  # clips on it
     sheets: list[str]  # those that are still to be filled in
     warnings: list[str]
 
@@ -47,6 +49,7 @@ def queue_round(
     raters: Sequence[str] = (),
     limit: int | None = None,
     sample: int | None = None,
+    hand_over_to: Path | None = None,
     lang: Lang | None = None,
 ) -> Queue:
     """Without `run`, the latest round or that called `name` is brought up to date with its ratings."""
@@ -70,26 +73,28 @@ def queue_round(
             raise InputError(
                 f"{file}: has rulings that would be lost; record them with `cineeval calibrate rule`"
             )
-        warnings = _take_in(folder, batch, name) if batch and name else []
+        warnings = _take_in(folder, batch, name, lang) if batch and name else []
         entry = folder.round(name)
         entry.limit, entry.sample = limit or entry.limit, entry.sample if sample is None else sample
-        record = RoundRecord(folder, entry, ledger.current())
+        record = RoundRecord(folder, entry, ledger.current(), lang)
         if ratings:
             _add_ratings(record, ratings)
-            record = RoundRecord(folder, entry, ledger.current())
+            record = RoundRecord(folder, entry, ledger.current(), lang)
         folder.save()
 
         cases = find_cases(record)
         items = sheets.blind_items(record, cases)
         sheets.write_queue(record, cases, lang)
-        sheets.write_blind_page(record, items, lang)
+        page = blind.write_blind_page(record, items, lang)
+        if hand_over_to:
+            page = blind.hand_over(record, items, hand_over_to, lang)
         waiting = record.waiting
         for rater in raters or (DEFAULT_RATERS if is_new else ()):
             sheet = record.path / RATINGS_FOLDER / f"{file_name(rater.strip())}.csv"
             # Rating a clip twice would be neither blind nor one score.
             unseen = [each for each in items if fold(rater) not in map(fold, record.rated.get(each.id, ()))]
             if any(fold(each.stem) == fold(sheet.stem) for each in record.filled):
-                warnings.append(f"{rater} has filled in a sheet already, and it is left as it is")
+                warnings.append(sheets.say(lang, "warning.filled", rater=rater))
             elif unseen:
                 sheets.write_blind_sheet(sheet, record, unseen, lang)
                 waiting = [*waiting, sheet]
@@ -99,7 +104,8 @@ def queue_round(
             items=len(record.items),
             cases=cases,
             queue=str(record.path / QUEUE_FILE),
-            page=str(record.path / sheets.PAGE_FILE),
+            page=str(page),
+            to_rate=len(items),
             sheets=list(dict.fromkeys(map(str, waiting))),
             warnings=warnings + record.warnings,
         )
@@ -117,7 +123,7 @@ def _start(path: Path, batch: Batch, rubric: str | None, lang: Lang | None) -> N
     Folder.create(path, text, found.version, lang or run.lang)
 
 
-def _take_in(folder: Folder, batch: Batch, name: str) -> list[str]:
+def _take_in(folder: Folder, batch: Batch, name: str, lang: Lang) -> list[str]:
     """A batch of the same clips is the round again: resumed, or scored by another version."""
     run, version = batch.run, batch.run.rubric_version
     if run.rubric != folder.rubric().id or version not in folder.state.versions:
@@ -137,34 +143,49 @@ def _take_in(folder: Folder, batch: Batch, name: str) -> list[str]:
         folder.state.rounds.append(Round(name=name, scans=[version]))
     save_scan(scan)
 
-    warnings = []
-    if run.method.rubric_hash != folder.rubric(version).content_hash:
-        warnings.append(f"{batch.folder}: its rubric calls itself version {version}, but differs from it")
-    if version != folder.version:
-        warnings.append(
-            f"{batch.folder}: was scored by version {version}; give batches --rubric {folder.rubric_file}"
-        )
-    if lacking := batch.without_scores:
-        warnings.append(
-            f"{batch.folder}: items without scores: {lacking:,}; finish the batch, and queue it again"
-        )
-    if not run.method.judge_model:
-        warnings.append(f"{batch.folder}: ran without a judge, so only people's ratings make cases")
-    return warnings
+    found = {
+        "other_rubric": run.method.rubric_hash != folder.rubric(version).content_hash,
+        "old_version": version != folder.version,
+        "unscored": batch.without_scores,
+        "no_judge": not run.method.judge_model,
+    }
+    values = {
+        "run": batch.folder,
+        "version": version,
+        "rubric": folder.rubric_file,
+        "count": found["unscored"],
+    }
+    return [sheets.say(lang, f"warning.{key}", **values) for key, holds in found.items() if holds]
 
 
 def _add_ratings(record: RoundRecord, files: Sequence[Path]) -> None:
-    """Copy them into the round, once they are known to read well beside those that it has."""
+    """Copy them into the round, once they are known to read well beside those that it has.
+
+    A rater who goes on after handing in a sheet hands in a longer one, which takes its place.
+    """
+
+    def scores_in(sheet: Path) -> set[tuple[object, ...]]:
+        given = ((item, *pair) for item, raters in record.read([sheet]).by_item() for pair in raters.items())
+        return {(item, fold(rater), *each) for item, rater, scores in given for each in scores.items()}
+
+    kept = {sheet: scores_in(sheet) for sheet in record.filled}
     copies: dict[Path, tuple[Path, bytes]] = {}
     for file in files:
         copy, content = record.path / RATINGS_FOLDER / file.name, read_bytes(file, max_bytes=MAX_FILE_BYTES)
         if copy in record.filled and read_bytes(copy, max_bytes=MAX_FILE_BYTES) == content:
             continue
-        if copy in record.filled or copy in copies:
+        new = scores_in(file)
+        kept = {sheet: scores for sheet, scores in kept.items() if not scores <= new}
+        if copy in kept or copy in copies:
             raise InputError(
                 f"{file}: would replace other scores in {copy}; rename it, or copy it there yourself"
             )
         copies[copy] = file, content
-    record.read([*record.filled, *(file for file, _ in copies.values())])
+    record.read([*kept, *(file for file, _ in copies.values())])
+    for sheet in (each for each in record.filled if each not in kept):
+        earlier = sheet.parent / EARLIER_FOLDER / sheet.name
+        write_atomically(earlier, read_bytes(sheet, max_bytes=MAX_FILE_BYTES))
+        with writing(sheet):
+            sheet.unlink()
     for copy, (_, content) in copies.items():
         write_atomically(copy, content)

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Literal
 
 from cineeval.batch.results import Batch, ItemResult, load_batch
+from cineeval.phrases import Lang, phrase
 from cineeval.raters.agreement.names import ItemNames
 from cineeval.raters.agreement.ratings import Ratings, Scores, mean_scores
 from cineeval.raters.agreement.reader import read_ratings
 from cineeval.raters.agreement.totals import Total, Totals, exact
-from cineeval.raters.calibration.folder import Folder, Round
+from cineeval.raters.calibration.folder import Folder, Round, file_name
 from cineeval.raters.calibration.rulings import Ruling
+from cineeval.rubric.schema import fold
 
 RATINGS_FOLDER = "ratings"
 _NOT_RATINGS = (".md", ".html", ".tmp", ".db", ".ini")
@@ -21,7 +23,10 @@ Verdict = Literal["pass", "fail"]
 
 
 class RoundRecord:
-    def __init__(self, folder: Folder, entry: Round, rulings: Iterable[Ruling]) -> None:
+    def __init__(
+        self, folder: Folder, entry: Round, rulings: Iterable[Ruling], lang: Lang | None = None
+    ) -> None:
+        self._lang = lang or folder.state.lang
         self.folder, self.entry, self.name = folder, entry, entry.name
         self.path = folder.round_folder(entry.name)
         self.scans = [load_batch(folder.scan_folder(entry.name, version)) for version in entry.scans]
@@ -44,38 +49,46 @@ class RoundRecord:
     @property
     def warnings(self) -> list[str]:
         strays = [item for item in self.rated if item not in self.items]
-        unknown = f"{self.name}: rated items that are not in the round: {len(strays):,}"
-        return self.ratings.warnings + ([f"{unknown}, such as {strays[0]!r}"] if strays else [])
+        values = {"round": self.name, "count": len(strays)}
+        unknown = [
+            phrase("calibration.warning.strays", self._lang, example=each, **values) for each in strays[:1]
+        ]
+        return self.ratings.warnings + unknown
 
     def judged(self, item: str) -> Scores:
         """Empty for a clip that was only measured."""
         result = self.items[item]
         return exact(result.dimensions) if result.status == "complete" else {}
 
-    def settled(self, item: str) -> tuple[Total, Basis]:
+    def standing(self, item: str) -> Scores:
         """A ruling outweighs the people's mean, and that outweighs the judge."""
-        people, ruled = mean_scores(self.rated.get(item, {})), self.ruled.get(item, {})
+        return self.judged(item) | mean_scores(self.rated.get(item, {})) | self.ruled.get(item, {})
+
+    def settled(self, item: str) -> tuple[Total, Basis]:
         result = self.items[item]
-        total = self.totals.of(self.judged(item) | people | ruled, result.category)
+        total = self.totals.of(self.standing(item), result.category)
         if total.passed is None and result.status == "gate_failed":
             total = Total(passed=result.passed)
-        return total, "ruling" if ruled else "people" if people else "judge"
+        return total, "ruling" if item in self.ruled else "people" if item in self.rated else "judge"
 
     def has_scores(self, sheet: Path) -> bool:
         return bool(self.read([sheet]).raters)
 
     def read(self, sheets: list[Path]) -> Ratings:
-        return read_ratings(sheets, self.folder.rubric(), items=ItemNames(self.items.values()))
+        return read_ratings(
+            sheets, self.folder.rubric(), items=ItemNames(self.items.values()), lang=self._lang
+        )
 
     def _read_ratings(self) -> Ratings:
         for sheet in sorted((self.path / RATINGS_FOLDER).glob("*")):
             # An open workbook has a lock file beside it.
             if sheet.is_file() and not sheet.name.startswith((".", "~")) and sheet.suffix not in _NOT_RATINGS:
                 (self.filled if self.has_scores(sheet) else self.waiting).append(sheet)
-        self.waiting = [
-            each for each in self.waiting if each.stem not in {sheet.stem for sheet in self.filled}
-        ]
-        return self.read(self.filled)
+        ratings = self.read(self.filled)
+        # Someone who rated on the page, or in a workbook, has left their own sheet blank.
+        done = {*(fold(sheet.stem) for sheet in self.filled), *(fold(file_name(n)) for n in ratings.raters)}
+        self.waiting = [each for each in self.waiting if fold(each.stem) not in done]
+        return ratings
 
 
 def latest_results(scans: Iterable[Batch]) -> dict[str, ItemResult]:

@@ -1,24 +1,18 @@
-"""What people work from: blind sheets to rate, a page to watch the clips on, and the meeting's queue."""
+"""What people work from: blind sheets to rate, and the meeting's queue."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
-from urllib.parse import quote
 
 from cineeval.batch.results import ItemResult
-from cineeval.files import write_atomically
 from cineeval.phrases import Lang, phrase
 from cineeval.raters.agreement.names import DimensionNames
 from cineeval.raters.calibration.cases import Case
 from cineeval.raters.calibration.folder import relative
 from cineeval.raters.calibration.rounds import RoundRecord
 from cineeval.raters.calibration.rulings import QUEUE_FILE
-from cineeval.report.page import render_page
 from cineeval.rubric.schema import Rubric
 from cineeval.tables import write_csv
-
-PAGE_FILE = "blind.html"
 
 
 def say(lang: Lang, key: str, /, **values: object) -> str:
@@ -45,7 +39,7 @@ def blind_items(record: RoundRecord, cases: Sequence[Case]) -> list[ItemResult]:
 def write_blind_sheet(path: Path, record: RoundRecord, items: Sequence[ItemResult], lang: Lang) -> None:
     rubric = record.folder.rubric()
     header = [say(lang, f"column.{name}") for name in ("item", "video", "category", "prompt")]
-    header += [f"{name} (1-5)" for name in _dimension_names(rubric, lang).values()]
+    header += [f"{name} (1-5)" for name in dimension_names(rubric, lang).values()]
     rows = (
         [
             each.id,
@@ -59,32 +53,10 @@ def write_blind_sheet(path: Path, record: RoundRecord, items: Sequence[ItemResul
     write_csv(path, header, rows)
 
 
-def write_blind_page(record: RoundRecord, items: Sequence[ItemResult], lang: Lang) -> None:
-    rubric = record.folder.rubric()
-
-    def link(stored: str) -> str:
-        return "./" + quote(relative(record.folder.resolve(stored), record.path))
-
-    # A ruling on one of these very clips would give its score away.
-    hidden = {f"{record.name}/{each.id}" for each in items}
-    page = render_page(
-        "raters/blind.html.j2",
-        title=say(lang, "blind.title", round=record.name),
-        lang=lang,
-        say=partial(say, lang),
-        rubric=rubric,
-        examples=[example for example in rubric.examples if example.item not in hidden],
-        items=items,
-        link=link,
-        category_name=lambda category: category_name(rubric, category, lang),
-    )
-    write_atomically(record.path / PAGE_FILE, page)
-
-
 def write_queue(record: RoundRecord, cases: Sequence[Case], lang: Lang) -> None:
     """A row for each dimension still to be ruled on, with room for the ruling."""
     rubric = record.folder.rubric()
-    names = _dimension_names(rubric, lang)
+    names = dimension_names(rubric, lang)
 
     def rows() -> Iterator[list[object]]:
         for case in filter(lambda each: each.open, cases):
@@ -116,7 +88,7 @@ def category_name(rubric: Rubric, category: str | None, lang: Lang) -> str:
     return rubric.categories[category].name[lang] if category in rubric.categories else category or ""
 
 
-def _dimension_names(rubric: Rubric, lang: Lang) -> dict[str, str]:
+def dimension_names(rubric: Rubric, lang: Lang) -> dict[str, str]:
     """What reads back as the same dimension: its name, or its id where two share a name."""
     names = DimensionNames(rubric)
     return {

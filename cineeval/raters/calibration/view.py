@@ -37,8 +37,8 @@ def queue_sections(queue: Queue, lang: Lang) -> list[Section]:
     ]
     counts = {"open": len(waiting), "ruled": len(queue.cases) - len(waiting), "items": queue.items}
     title = say(lang, "queue.title", round=queue.round, version=queue.rubric_version, **counts)
-    notes = [say(lang, "queue.sheet", file=sheet) for sheet in queue.sheets]
-    notes += [say(lang, "queue.page", file=queue.page)] if queue.sheets else []
+    notes = [say(lang, "queue.page", file=queue.page, count=queue.to_rate)] if queue.to_rate else []
+    notes += [say(lang, "queue.sheet", file=sheet) for sheet in queue.sheets]
     notes += [say(lang, "queue.meeting", file=queue.queue)] if waiting else []
     return [Section(title, _columns(lang, "item total verdict why gaps"), rows, notes)]
 

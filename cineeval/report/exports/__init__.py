@@ -1,0 +1,1 @@
+"""A saved result for other programs."""

@@ -1,0 +1,158 @@
+"""A day's product review: a batch, rating on the page, a ruling, and the final table."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from openpyxl import load_workbook
+from PIL import Image
+
+from bench.clips import camera_path, film, scene, write_clip
+from bench.scripted_judge import ScriptedJudge
+from tests.browser import PHONE, chromium, open_page, spills_over, stranded_headings  # noqa: F401
+from tests.raters.agreement.sheets import rows_of, run, save, save_batch
+
+# ruff: noqa: F811
+
+DIMENSIONS = ["appearance", "material", "stability", "conversion"]
+JUDGED = {"007": (3, 4, 4, 3), "=skirt": (4, 4, 3, 3), "ring": (5, 5, 5, 5), "phone": (2, 2, 3, 2)}
+REASON = "The folds stay put while she turns."
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    (tmp_path / "team").mkdir()
+    monkeypatch.chdir(tmp_path / "team")
+
+
+def calibrate(*arguments):
+    return json.loads(run("calibrate", *arguments, "--json").stdout)
+
+
+def judge_the_day():
+    def script(request):
+        item = next(item for item in JUDGED if f"advert {item}." in request.text)
+        at = next(at for at, key in enumerate(DIMENSIONS) if f"Dimension {key}" in request.question)
+        return request.answer(JUDGED[item][at])
+
+    Image.new("RGB", (40, 60), "red").save("photo.png")
+    rows = ["id,video,prompt,category,references", "broken,broken.mp4,An advert.,apparel,"]
+    save(Path("broken.mp4"), "Out of memory")
+    for seed, item in enumerate(JUDGED):
+        write_clip(f"{seed}.mp4", film(scene(seed), camera_path(12, right=0.1, fps=12), (160, 90)), 12)
+        rows.append(f"{item},{seed}.mp4,The advert {item}.,apparel,photo.png")
+    with ScriptedJudge(script) as judge:
+        options = ["--rubric", "product", "--model", "seer", "--base-url", judge.url, "--workers", 1]
+        run("batch", save(Path("ads.csv"), "\n".join(rows)), "--out", "monday", *options, exit_code=3)
+
+
+def saved_sheet(page, folder):
+    with page.expect_download() as download:
+        page.click("#save")
+    download.value.save_as(path := folder / download.value.suggested_filename)
+    return path
+
+
+def test_from_a_batch_through_the_page_and_a_ruling_to_the_final_table(open_page, tmp_path):
+    judge_the_day()
+    assert calibrate("queue", "monday", "--hand-over", "to-rate")["to_rate"] == 2
+    sent = Path(shutil.move("to-rate", tmp_path / "inbox"))
+    assert {path.suffix for path in sent.rglob("*.*")} == {".html", ".mp4", ".png"}
+
+    # Ann rates by keyboard, and reloads half-way.
+    page = open_page(sent / "blind.html")
+    page.wait_for_function("document.querySelector('video').videoWidth == 160")
+    page.wait_for_function("document.images[0].naturalWidth == 40")
+    first, second = page.locator("article").evaluate_all("all => all.map(each => each.dataset.item)")
+    given = {"007": "3243", "=skirt": "4444"}
+    page.fill("#rater", "Ann")
+    page.keyboard.press("Enter")
+    page.keyboard.type(given[first])
+    page.reload()
+    assert (page.input_value("#rater"), page.inner_text("#progress")) == ("Ann", "Rated 1 / 2")
+    page.click("#progress")
+    for key in ["1", "ArrowUp", "Delete", *given[second]]:  # a slip, taken back
+        page.keyboard.press(key)
+    ann = saved_sheet(page, tmp_path)
+
+    # 李波 takes over the same computer, sees none of that, and uses the mouse.
+    page.fill("#rater", "李波")
+    page.keyboard.press("Tab")
+    assert page.locator(":checked").count() == 0
+    for item, scores in {"007": "3443", "=skirt": "4444"}.items():
+        for key, score in zip(DIMENSIONS, scores, strict=True):
+            page.check(f'article[data-item="{item}"] [data-dimension={key}] [value="{score}"]')
+    cases = calibrate("queue", "--ratings", ann, "--ratings", saved_sheet(page, tmp_path))["cases"]
+    assert (cases[0]["item"], cases[0]["disputed"]) == ("007", ["material"])
+    assert {name: scores["material"] for name, scores in cases[0]["people"].items()} == {"Ann": 2, "李波": 4}
+
+    calibrate("rule", "007", "material", 2, "--reason", REASON, "--by", "Ann")
+    calibrate("status", "--final", "monday.xlsx")
+    header, *rows = load_workbook("monday.xlsx").active.iter_rows()
+    assert [cell.value for cell in header[:5]] == ["Item", "Result", "Decided by", "Who", "Why"]
+    assert {row[0].data_type for row in rows} == {"s"}
+    table = {row[0].value: [cell.value for cell in row[1:]] for row in rows}
+    assert {item: row[:3] for item, row in table.items()} == {
+        "broken": ["undecided", None, None],
+        "007": ["reject", "ruling", "Ann"],
+        "=skirt": ["pass", "people", "Ann, 李波"],
+        "ring": ["pass", "judge", "seer"],
+        "phone": ["reject", "judge", "seer"],
+    }
+    assert REASON in table["007"][3] and "the total of 2.95 is under 3.5" in table["007"][3]
+    assert "broken.mp4" in table["broken"][3]
+    assert table["007"][5:10] == [2.95, 3, 2, 4, 3]
+
+
+def test_a_longer_sheet_from_the_same_rater_takes_the_place_of_the_first(tmp_path):
+    calibrate("queue", save_batch(tmp_path / "mon", JUDGED), "--rater", "Ann")
+    header = "item,rater,appearance,material,stability,conversion\n"
+    queue = calibrate("queue", "--ratings", save(Path("sheet.csv"), header + "007,Ann,3,2,,"))
+    assert queue["sheets"] == []
+    longer = header + "007,Ann,3,2,4,3\nring,Ann,5,5,5,5"
+    calibrate("queue", "--ratings", save(Path("sheet (1).csv"), longer))
+    assert calibrate("status")["rounds"][0]["rated"] == 2
+    assert Path("calibration/rounds/mon/ratings/earlier/sheet.csv").read_text().endswith("3,2,,")
+    changed = save(Path("sheet (1).csv"), longer.replace("5,5,5,5", "1,1,1,1"))
+    assert "would replace other" in run("calibrate", "queue", "--ratings", changed, exit_code=2).stderr
+
+
+def test_a_folder_that_could_hold_scores_is_not_handed_over(tmp_path):
+    batch = save_batch(tmp_path / "mon", JUDGED)
+    assert "no longer there" in run("calibrate", "queue", batch, "--hand-over", "out", exit_code=2).stderr
+    for item in JUDGED:
+        save(batch / f"{item}.mp4", item)
+    for options, clips in [(["--sample", 2], 4), (["--sample", 0], 2)]:
+        calibrate("queue", *options, "--hand-over", "out")
+        assert len(list(Path("out/clips").iterdir())) == clips
+    save(Path("out/Ann.csv"), "scores")
+    assert "already has Ann.csv" in run("calibrate", "queue", "--hand-over", "out", exit_code=2).stderr
+
+
+def test_the_final_table_says_what_still_awaits_a_ruling_and_never_misses_one(tmp_path):
+    calibrate("queue", save_batch(tmp_path / "mon", JUDGED), "--lang", "zh")
+    calibrate("status", "--final", "day.csv")
+    assert [(row["最终结论"], row["待裁定"]) for row in rows_of(Path("day.csv"))] == [
+        ("不通过", "接近通过线"),
+        ("通过", "接近通过线"),
+        ("通过", ""),
+        ("不通过", ""),
+    ]
+    save(Path("calibration/rounds/mon/queue.csv"), f"item,dimension,ruling,reason\n007,material,2,{REASON}")
+    for name, cause in [
+        ("day.csv", "would miss"),
+        ("day.pdf", ".xlsx"),
+        ("calibration/rulings.csv", "reads"),
+    ]:
+        assert cause in run("calibrate", "status", "--final", name, exit_code=2).stderr
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_the_page_fits_a_phone_and_paper_and_says_when_a_clip_cannot_play(open_page, tmp_path, lang):
+    queue = calibrate("queue", save_batch(tmp_path / "mon", JUDGED), "--lang", lang)
+    page = open_page(Path(queue["page"]).resolve(), **PHONE)
+    page.locator(".watch").first.scroll_into_view_if_needed()
+    page.wait_for_selector(".watch .warning")
+    assert not spills_over(page)
+    assert stranded_headings(open_page(Path(queue["page"]).resolve())) == []
