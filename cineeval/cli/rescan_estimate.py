@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-import click
-
 from cineeval.batch.dry_run import estimate_batch
 from cineeval.batch.views.progress import display
 from cineeval.cli.estimate import DRY_RUN_FORMAT, print_estimate
-from cineeval.cli.output import print_json, print_warnings
+from cineeval.cli.output import echo, print_json, print_warnings
 from cineeval.judge.settings import JudgeSettings
 from cineeval.raters.calibration.folder import Folder
 from cineeval.raters.calibration.rescan import plan_rescan

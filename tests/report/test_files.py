@@ -96,7 +96,7 @@ def test_csv_is_the_same_from_a_report_and_from_its_analysis(saved, tmp_path):
 def test_opentimelineio_reads_the_cut_back(saved, tmp_path):
     assert export(saved, "--out", tmp_path / "cut.otio", "--video", samples.VIDEO).exit_code == 0
     timeline = otio.adapters.read_from_file(str(tmp_path / "cut.otio"))
-    clips = list(timeline.find_clips())
+    clips = list(timeline.tracks[0].find_clips())
     assert [clip.range_in_parent().start_time.value for clip in clips] == [0, 60, 120, 180]
     assert timeline.duration().to_seconds() == 10
     assert clips[0].media_reference.target_url == samples.VIDEO.resolve().as_uri()
@@ -110,7 +110,7 @@ def test_opentimelineio_reads_the_cut_back(saved, tmp_path):
     [
         (24.013, "01:00:00:00", 24, 86400),
         (29.97, "00:10:00;02", 30000 / 1001, 17984),
-        (120, "00:00:02:100", 60, 120),
+        (120, "00:00:02:100", 60, 170),
         (25, "junk", 25, 0),
     ],
 )

@@ -4,7 +4,7 @@ import pytest
 
 from cineeval.errors import InputError
 from cineeval.measure.shots.corrected import read_shot_starts
-from cineeval.report.shot_list import shots_csv
+from cineeval.report.exports.shot_list import shots_csv
 from tests.builders import FPS, analysis, shots
 
 VIDEO = analysis(shots(1, 2, 1))

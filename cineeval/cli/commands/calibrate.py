@@ -305,7 +305,7 @@ def status(
         recent = found.model_copy(update={"rounds": found.rounds[-MAX_ROUNDS_PRINTED:]})
         print_sections(status_sections(recent, folder.rubric(), lang))
         if final:
-            click.echo(say(lang, "final.written", file=click.format_filename(final)))
+            echo(say(lang, "final.written", file=final))
     rated = [each.calibrated for each in found.rounds if each.calibrated is not None]
     if check and not (rated and rated[-1]):
         raise SystemExit(EXIT_SHORT)

@@ -66,8 +66,9 @@ def shots_otio(analysis: Analysis, title: str, retakes: Sequence[Retake], video:
 
 
 def _first_frame(video: Video, rate: float) -> int:
-    """The embedded timecode, in frames at `rate`. Where it counts at another rate, its whole seconds."""
-    for timecode in (video.timecode, f"{video.timecode[:8]}:00") if video.timecode else ():
-        with suppress(ValueError):
-            return round(opentime.from_timecode(timecode, rate).value)
+    """The embedded timecode, in frames at `rate`; 0 where there is none that can be read."""
+    with suppress(ValueError):
+        seconds, frames = (video.timecode or "")[:9], int((video.timecode or "")[9:])
+        conformed = frames * round(rate) // max(round(video.fps), 1)
+        return round(opentime.from_timecode(f"{seconds}{conformed:02}", rate).value)
     return 0
