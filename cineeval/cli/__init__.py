@@ -41,9 +41,10 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except CineevalError as error:
             raise _Refusal(escaped(str(error))) from error
-        except click.ClickException as error:  # it quotes a surplus argument as it was typed
-            error.message = escaped(error.message)
-            raise
+        except click.UsageError as error:  # it quotes a surplus argument as it was typed
+            if (message := escaped(error.format_message())) == error.format_message():
+                raise
+            raise click.UsageError(message, error.ctx) from error
         except BrokenPipeError:
             raise  # as after `| head`, which click ends quietly
         except OSError as error:  # such as a full disk

@@ -44,7 +44,7 @@ def compare(
 ) -> Sweep: ...
 
 
-def compare(  # type: ignore[misc]
+def compare(
     baseline: RunFolder,
     candidate: RunFolder,
     *more: RunFolder,

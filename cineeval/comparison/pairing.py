@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from cineeval.batch.places import without_machine_paths
 from cineeval.batch.results import Batch, ItemResult, Metric
 from cineeval.batch.summary import Resampled
 from cineeval.comparison.losses import LostVideo
@@ -42,7 +43,7 @@ def pair_up(baseline: Batch, candidate: Batch) -> Pairing:
         sides = before.get(item), after.get(item)
         one, other = (_state(side, metric) for side in sides)
         if (one, other) != ("scored", "scored"):
-            error = next((side.error for side in reversed(sides) if side and side.error), None)
+            error = _error(sides[1], candidate) or _error(sides[0], baseline)
             unpaired[item] = Unpaired(id=item, baseline=one, candidate=other, error=error)
     scored = [item for item in shared if item not in unpaired]
     if not scored:
@@ -86,6 +87,13 @@ def _state(result: ItemResult | None, metric: Metric) -> State:
     if result.failed:
         return "error" if result.status == "error" else "incomplete"
     return "no_score" if result.score(metric) is None else "scored"
+
+
+def _error(result: ItemResult | None, batch: Batch) -> str | None:
+    """Format 1 stored absolute paths."""
+    if result is None or not result.error:
+        return None
+    return without_machine_paths(result.error, batch.folder, [result.video])
 
 
 def some_ids(batch: Batch) -> str:

@@ -70,6 +70,11 @@ def test_photos_beside_videos_are_no_clip(lay, checked):
         checked(folder / "photos")
 
 
+def test_a_list_of_prompts_among_the_videos_is_not_left_out(lay, checked):
+    folder = lay("0.mp4", contents={"prompts.txt": "A fox."})
+    assert checked(folder, prompts=folder / "prompts.txt").left_out == {}
+
+
 def test_a_runs_own_folder_is_not_searched(lay, checked):
     folder = lay("a.mp4", "run/run.json", "run/results.jsonl", "run/reports/a/a.mp4")
     plan = checked(folder, prompt="A fox.")

@@ -70,6 +70,7 @@ def test_the_files_settle_the_numbering(match, names, places):
         (["0/0", "0/1", "1/0"], LINES, "the folder or the file"),
         (["0", "take two"], LINES, "take two.mp4: .* fits no prompt of prompts.txt"),
         (["a grey hen-0"], LINES, "no video has one of its prompts"),
+        (["0"], '[{"prompt": "A fox"},\n{"prompt": null, "tags": ["day"]}]', "line 2: has no prompt"),
         (["0"], "\n", "lists no prompts"),
     ],
 )
@@ -118,6 +119,8 @@ def test_a_list_given_as_the_brief_is_refused_and_a_long_brief_is_not(lay, check
     for form in ("Shot {n}: {line}\n", "{n}. {line}\n", "{line}\n\n", "镜头{n} {line}\n"):
         assert check("".join(form.format(n=n, line=line) for n, line in enumerate(many)), "a.mp4").items
     assert check(LINES).items
+    (tmp_path / "board.json").write_text(json.dumps({"shots": [{"prompt": line} for line in many]}))
+    assert checked(lay(), brief=tmp_path / "board.json").items
     for text, names in [
         ("\n".join(many), []),
         (LINES, ["A fox, running.-0.mp4", "2 dogs and a whale-0.mp4"]),

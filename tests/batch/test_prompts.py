@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 from cineeval.batch.inputs.metadata import DoubtfulPrompt, prompt_in
+from cineeval.batch.inputs.prompt_list import read_prompt_list
 from cineeval.errors import InputError
 
 FOX, UGLY = "A fox runs, pan left", "blurry, 静态"
@@ -145,6 +146,32 @@ def test_the_sources_are_taken_in_order(lay, checked, clips):
         checked(lay(contents={"y.mp4": tagged(clips[0], comment=two)}))
 
 
+def test_only_the_pictures_of_one_run_of_a_graph_are_a_clip(lay, checked):
+    def picture(seed):
+        info = PngImagePlugin.PngInfo()
+        info.add_text("prompt", json.dumps(PLAIN | graph(noise=("RandomNoise", {"noise_seed": seed}))))
+        Image.new("RGB", (8, 8)).save(saved := io.BytesIO(), "PNG", pnginfo=info)
+        return saved.getvalue()
+
+    files = {
+        f"{name}/{n}.png": picture(n * step)
+        for name, step in (("frames", 0), ("stills", 1))
+        for n in range(5)
+    }
+    plan = checked(lay("a grey hen-0.mp4", contents=files))
+    assert ([item.prompt for item in plan.items], plan.left_out) == (
+        ["a grey hen", FOX],
+        {"lone_pictures": 1},
+    )
+
+
+@pytest.mark.parametrize("suite", ["all_dimension.txt", "all_dimension_cn.txt", "Camera_Motion.json"])
+def test_every_prompt_of_vbench_is_read_from_a_name(shared, lay, checked, suite):
+    prompts = {each.text for each in read_prompt_list(shared / "suites" / suite)}
+    prompts = {text for text in prompts if len(text.encode()) < 240}
+    assert {item.prompt for item in checked(lay(*(f"{text}-0.mp4" for text in prompts))).items} == prompts
+
+
 def test_a_name_in_vbenchs_form_is_a_prompt(lay, checked):
     prompts = [
         "A 3D model of a house.",
@@ -152,6 +179,7 @@ def test_a_name_in_vbenchs_form_is_a_prompt(lay, checked):
         "一只猫在草地上跑",
         "a person",
         "alley",
+        "Fireworks.",
     ]
     plan = checked(lay(*(f"scene/{prompt}-{number}.mp4" for prompt in prompts for number in (0, 24))))
     assert sorted(item.prompt for item in plan.items) == sorted(prompts * 2)

@@ -20,10 +20,10 @@ _LESSER_SUFFIXES = (".gif", ".webp", ".avif", ".apng", ".png", ".y4m")
 _WITH_SOUND = "-audio"  # VideoHelperSuite saves x.mp4, and then x-audio.mp4
 
 
-def list_folder(folder: Path, left_out: LeftOut, not_clips: Collection[Path] = ()) -> Iterator[ListedItem]:
+def list_folder(folder: Path, left_out: LeftOut, given: Collection[Path]) -> Iterator[ListedItem]:
     """Each clip, here or in a subfolder, with the brief of the same name. Hidden files are passed over.
 
-    The folders `not_clips` hold pictures for another purpose.
+    The files `given` serve the whole batch, so they are not left out, and no folder of them is a clip.
     """
     if _is_clip(folder):
         name = printable(folder.resolve().name)
@@ -31,8 +31,12 @@ def list_folder(folder: Path, left_out: LeftOut, not_clips: Collection[Path] = (
         brief = next((each for each in briefs if (folder / each).is_file()), "")
         yield ListedItem(name, {"id": name, "video": ".", "brief": brief})
         return
-    for parent, names, picture_folders in _walk(folder, left_out, not_clips):
-        yield from _Listing(parent, parent.relative_to(folder), names, picture_folders).clips(left_out)
+    given_names = defaultdict[Path, set[str]](set)
+    for file in given:
+        given_names[file.parent.resolve()].add(file.name)
+    for parent, names, picture_folders in _walk(folder, left_out, set(given_names)):
+        listing = _Listing(parent, parent.relative_to(folder), names, picture_folders)
+        yield from listing.clips(left_out, given_names[parent.resolve()])
 
 
 def _is_clip(folder: Path) -> bool:
@@ -84,11 +88,11 @@ class _Listing:
         for name in sorted(names + picture_folders, key=_natural_order):
             self._by_stem[name if name in self._picture_folders else Path(name).stem].append(name)
 
-    def clips(self, left_out: LeftOut) -> Iterator[ListedItem]:
+    def clips(self, left_out: LeftOut, given: set[str]) -> Iterator[ListedItem]:
         videos = {stem: self._videos(names) for stem, names in self._by_stem.items()}
         joined = {stem for stem in videos if videos[stem] and videos.get(stem + _WITH_SOUND)}
         joined = {stem for stem in joined if self._have_one_brief(stem, stem + _WITH_SOUND)}
-        unused = self._names | self._picture_folders
+        unused = (self._names | self._picture_folders) - given
         for stem in videos:
             if stem.endswith(_WITH_SOUND) and stem.removesuffix(_WITH_SOUND) in joined:
                 continue

@@ -68,8 +68,8 @@ def preflight(source: Path, rubric: Rubric, settings: Settings, given: GivenProm
     """`given`, and the category and references of `settings`, serve the items that name none."""
     left_out, is_folder = LeftOut(), source.is_dir()
     base = (source if is_folder else source.parent).resolve()
-    photo_folders = {Path(photo).resolve().parent for photo in settings.references}
-    listed = list_folder(source, left_out, photo_folders) if is_folder else list_manifest(source)
+    files = [Path(file) for file in (given.brief, given.prompts, *settings.references) if file]
+    listed = list_folder(source, left_out, files) if is_folder else list_manifest(source)
     entries = list(islice(listed, MAX_ITEMS + 1))
     if len(entries) > MAX_ITEMS:
         raise InputError(f"{source}: has more than the limit of {MAX_ITEMS:,} items")

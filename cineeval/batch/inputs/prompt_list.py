@@ -79,20 +79,17 @@ def _table_records(path: Path) -> Iterator[tuple[str, Fields]]:
 
 
 def _json_records(path: Path, text: str) -> Iterator[tuple[str, Fields]]:
-    for line, value in json_values(path, text):
-        place = f"line {line}"
-        if not isinstance(value, dict) or isinstance(value.get(_prompt_key(value) or ""), str):
-            yield place, _as_fields(value)
-        elif lists := [each for each in value.values() if isinstance(each, list)]:
-            # {"prompts": [...]}, or a list for each label.
-            for name, members in value.items():
-                label = {"tags": name} if len(lists) > 1 else {}
-                if isinstance(members, list):
-                    yield from ((f"{place}: {name}", {**label, **_as_fields(each)}) for each in members)
-        elif all(isinstance(each, dict) or key[-1:].isdecimal() for key, each in value.items()):
-            yield from ((f"{place}: {key}", {"id": key, **_as_fields(each)}) for key, each in value.items())
-        else:
-            yield place, value
+    values = list(json_values(path, text))
+    whole = values[0][1] if len(values) == 1 else None
+    if not isinstance(whole, dict) or isinstance(whole.get(_prompt_key(whole) or ""), str):
+        yield from ((f"line {line}", _as_fields(value)) for line, value in values)
+    elif lists := {name: each for name, each in whole.items() if isinstance(each, list)}:
+        # {"prompts": [...]}, or a list for each label.
+        for name, members in lists.items():
+            label = {"tags": name} if len(lists) > 1 else {}
+            yield from ((name, {**label, **_as_fields(each)}) for each in members)
+    else:
+        yield from ((key, {"id": key, **_as_fields(each)}) for key, each in whole.items())
 
 
 def _as_fields(value: object) -> Fields:

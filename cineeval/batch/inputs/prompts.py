@@ -10,7 +10,8 @@ from pathlib import Path, PurePosixPath
 
 from cineeval.batch.inputs.cells import find_file, unquoted
 from cineeval.batch.inputs.left_out import LeftOut
-from cineeval.batch.inputs.listing import JSON_SUFFIXES, TABLE_SUFFIXES, ListedItem
+from cineeval.batch.inputs.list_or_brief import length_as_list
+from cineeval.batch.inputs.listing import ListedItem
 from cineeval.batch.inputs.matching import PromptIndex, is_only_a_number, number_in
 from cineeval.batch.inputs.metadata import DoubtfulPrompt, prompt_in
 from cineeval.batch.inputs.prompt_list import read_prompt_list
@@ -20,23 +21,17 @@ from cineeval.brief.corrected import is_reading
 from cineeval.brief.reader import MAX_BRIEF_BYTES, load_brief, refuse_file_as_prompt
 from cineeval.errors import InputError
 from cineeval.files import printable, read_text
+from cineeval.media.probing import picture_files
 
 # VBench's {prompt}-{i}. It takes at most 25 videos of a prompt, so a longer number is a counter or a date.
 _NAMED_BY_PROMPT = re.compile(r"(.+)-(?:\d|[1-9]\d)")
 _SAYS_NOTHING = re.compile(
     r"\b(?:clip|video|output|out|sample|result|test|take|shot|scene|seed|untitled|copy|final|draft|new|my"
-    r"|cut|render|export|screen|recording|generated|version|run|step|checkpoint)s?\b|\S*[\d_]\S*"
+    r"|cut|render|export|screen|recording|generated|version|run|step|checkpoint)s?\b|[!-~]*[\d_][!-~]*"
     r"|视频|片段|未命名|测试|副本|输出|结果|样本|样片|生成|镜头|最终|版本?|成片|素材",
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[\u4e00-\u9fff]{1,2}|[^\W\d_]+")
-# A brief of this many lines has headings, labels, times or paragraphs. A list of prompts has none.
-_MANY_LINES = 20
-_BRIEF_MARK = re.compile(
-    r"$|[#*\-•\[【(（|]|[\d一二三四五六七八九十]+[.)、:：–-]|[^,，.。]{1,24}[:：]|(?:shot|scene|镜头) ?\d",
-    re.I,
-)
-_MAX_SHARE_MARKED = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,7 +91,7 @@ class PromptFinder:
     def _default_of(self, given: GivenPrompts) -> FoundPrompt | None:
         if given.brief:
             file = find_file(Path.cwd(), str(given.brief))
-            if self._bare and (count := _length_as_list(Path(file), list(map(self._name, self._bare)))):
+            if self._bare and (count := length_as_list(Path(file), list(map(self._name, self._bare)))):
                 raise InputError(
                     f"{given.brief}: looks like a list of {count:,} prompts, and --brief would score every "
                     "video against all of them; use --prompts. If it is one brief, give its text to --prompt"
@@ -154,19 +149,18 @@ class PromptFinder:
         return any(_telling_words(self._name(entry)) > 1 for entry in self._bare)
 
     def _read_metadata(self, *files: str) -> str | None:
+        return next(filter(None, (prompt_in(self._tags(typed)) for typed in files)), None)
+
+    def _tags(self, typed: str) -> dict[str, str]:
         from cineeval.media.tags import read_tags
 
-        for typed in filter(None, files):
-            with suppress(NoPrompt):
-                if text := prompt_in(read_tags(self._located(typed))):
-                    return text
-        return None
-
-    def _located(self, typed: str) -> Path:
         try:
-            return Path(find_file(self._base, typed, or_pictures=True))
-        except InputError as error:
-            raise NoPrompt from error
+            path = Path(find_file(self._base, typed, or_pictures=True))
+        except InputError:  # said with the item's other faults
+            return {}
+        tags = read_tags(path)
+        # Pictures from several runs of a graph are not one video's frames.
+        return {} if path.is_dir() and read_tags(picture_files(path)[-1]) != tags else tags
 
     def _name(self, entry: ListedItem) -> PurePosixPath:
         """The video's path without its suffix."""
@@ -178,33 +172,9 @@ class PromptFinder:
 
 def _telling_words(name: PurePosixPath) -> int:
     found = _NAMED_BY_PROMPT.fullmatch(name.name)
-    if not found or re.fullmatch(r"[\x21-\x7e]*[-_.][\x21-\x7e]*", found[1]):  # such as wan-t2v-big
+    if not found or re.fullmatch(r"[!-~]*[-_.][!-~]+", found[1]):  # such as wan-t2v-big
         return 0
     return len(_WORD.findall(_SAYS_NOTHING.sub(" ", found[1])))
-
-
-def _length_as_list(file: Path, names: Sequence[PurePosixPath]) -> int:
-    """How many prompts the file lists, if it is such a list and not one brief."""
-    try:
-        index = PromptIndex(file, read_prompt_list(file))
-    except InputError:
-        return 0
-    count = len(index.prompts)
-    if count < 2:
-        return 0
-    if file.suffix.lower() in (*JSON_SUFFIXES, *TABLE_SUFFIXES):
-        # A storyboard is a table or an array too, but a short one.
-        is_plain = True
-    else:
-        lines = read_text(file, max_bytes=file.stat().st_size).strip().split("\n")
-        is_plain = sum(bool(_BRIEF_MARK.match(line.strip())) for line in lines) <= _MAX_SHARE_MARKED * len(
-            lines
-        )
-    with suppress(InputError):
-        if len({index.by_name(name) for name in names} - {None}) > 1:
-            return count
-    one_each = count > 2 and len({number_in(name) for name in names if is_only_a_number(name)}) == count
-    return count if is_plain and (count >= _MANY_LINES or one_each) else 0
 
 
 def _read_brief(file: str) -> FoundPrompt:
