@@ -26,6 +26,10 @@ UNITS = {
     "table rows": "|a|b|\n",
     "time ranges": "0-1s ",
     "start times": "0:00 a\n0:03 b\n",
+    "tagged shots": "[shot_0_prompt]a [shot_1_prompt]b ",
+    "warm lamps": "a lamp casts a warm glow, ",
+    "moves in order": "pan left then hold, ",
+    "open cells": 'shot,time,note\n1,"a\n',
     "cuts in prose": "A well. Cut to a bucket. ",
 }
 

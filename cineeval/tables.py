@@ -25,6 +25,7 @@ MAX_CELL_CHARS = 2**20  # a whole brief
 _MAX_LINES_ABOVE_HEADER = 50
 
 _SEPARATORS = ",;\t|，；"
+_FENCE = "```"  # ends a table copied from a chat
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 # What makes a spreadsheet run a cell, and the apostrophe that stops it.
 _FORMULA = r"(?:[\t\r]|\s*[=+\-@＝＋－＠])"
@@ -164,7 +165,7 @@ def _rows(path: Path, names: list[str], grid: _Grid) -> Iterator[Row]:
                 f"has more cells than the header; put quotes round a cell that holds {separator!r}"
             )
         row.cells.pop("", None)
-        if any(row.cells.values()):
+        if any(row.cells.values()) and cells != [_FENCE]:
             yield row
 
 

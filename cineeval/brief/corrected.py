@@ -19,12 +19,12 @@ def is_reading(text: str) -> bool:
         return isinstance(document, dict) and (
             isinstance(document.get("expect"), dict) or {"format", "text", "plan"} <= document.keys()
         )
-    return text.lstrip().startswith("{") and bool(re.search(r'"expect"\s{0,9}:', text))
+    return text.lstrip().startswith(("{", "//", "/*", "```")) and bool(re.search(r'"expect"\s{0,9}:', text))
 
 
 def load_reading(text: str) -> Brief:
     try:
-        document: dict[str, Any] = json.loads(text)
+        document: dict[str, Any] = json_document(text) or json.loads(text)
         if isinstance(document.get("format"), int) and document["format"] > FORMAT:
             raise InputError(f"format: {document['format']} needs a newer version of cineeval")
         brief = Brief.model_validate(document, extra="forbid")

@@ -12,6 +12,8 @@ from cineeval.brief.vocabulary import fold, words
 
 _MAX_DEPTH = 12  # of nested JSON; real briefs stop at about 4
 _HEADER_CHARS = 160  # a line of column names is shorter
+_ROW_LINES = 20  # of one CSV row whose cells hold line breaks
+_KEY_COLUMNS = ("shot_column", "time_column")
 _CLOSING_TAG = re.compile(r"</(\w{1,30})>")
 _CELL_EDGE = re.compile(r"[|｜\t]")
 
@@ -71,20 +73,39 @@ def _spaced(key: str) -> str:
 
 def _commas_as_tabs(lines: list[str]) -> Iterator[str]:
     """`lines`, with a shot list that was saved as CSV made tab-separated."""
-    columns, delimiter = 0, ","
-    for line in lines:
-        if columns and not line.strip(" ,;"):
-            continue
-        start = line.strip()
-        may_head = not columns and len(start) < _HEADER_CHARS
-        if may_head and (header := words("csv_header").fullmatch(fold(start))):
-            delimiter = start[header.start("delimiter")]
-            columns = line.count(delimiter) + 1
-        is_row = columns and len(line) < csv.field_size_limit()
-        cells = next(csv.reader([line], delimiter=delimiter), []) if is_row else []
-        if len(cells) < columns:
-            columns = 0
-        yield "\t".join(cells) if columns else line
+    columns, delimiter, index = 0, ",", 0
+    while index < len(lines):
+        line, taken = lines[index], 1
+        if not columns and (header := _csv_header(line)):
+            columns, delimiter = header
+        if columns and line.strip(" ,;"):
+            cells, taken = _csv_row(lines[index : index + _ROW_LINES], delimiter)
+            if len(cells) >= columns:
+                yield "|" + "\t".join(cells) + "|"  # which keep empty cells at its ends
+            else:
+                columns, taken = 0, 1
+        if not columns:
+            yield line
+        index += taken
+
+
+def _csv_header(line: str) -> tuple[int, str] | None:
+    """How many columns the line names and what parts them, if they are those of a shot list."""
+    if len(line) >= _HEADER_CHARS or not (header := words("csv_header").fullmatch(fold(line.strip(" ,;")))):
+        return None
+    delimiter = line.strip(" ,;")[header.start("delimiter")]
+    names = [fold(name.strip(' "')) for name in line.rstrip(" ,;").split(delimiter)]
+    shots, times = ([bool(words(kind).fullmatch(name)) for name in names] for kind in _KEY_COLUMNS)
+    return (len(names), delimiter) if shots[0] or times[0] or (any(shots) and any(times)) else None
+
+
+def _csv_row(lines: list[str], delimiter: str) -> tuple[list[str], int]:
+    """The row that `lines` start with, and how many of them it takes."""
+    reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
+    try:
+        return [" ".join(cell.split()) for cell in next(reader)], reader.line_num
+    except csv.Error:
+        return [], 1
 
 
 def _cells(line: str) -> list[str]:
@@ -100,6 +121,8 @@ def _table_lines(rows: list[list[str]]) -> list[str]:
         ]
     if not _heads_shots(header):
         return []
+    if body and all(words("unit_cell").fullmatch(fold(cell)) for cell in body[0] if cell):
+        body = body[1:]
     lines = []
     for number, row in enumerate(body, 1):
         names = header[: len(row)] + [""] * (len(row) - len(header))

@@ -138,3 +138,24 @@ def test_a_reading_in_the_first_format_opens_as_it_was_corrected(tmp_path):
         ("warm", "rules"),
         ("left", "user"),
     ]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Shot ,Time ,Picture \n1,0-2,a well\n2,2-5,pan left",
+        "Shot,Time,Picture,\n1,0-2,a well,\n2,2-5,pan left,",
+        "Picture,Time,Shot\na well,0-2,1\npan left,2-5,2",
+        'Shot,Time,Picture\n1,0-2,"a well,\nvery deep"\n2,2-5,pan left',
+        "Shot,Time,Picture\n-,s,-\n,0-2,a well\n2,2-5,pan left",
+    ],
+)
+def test_a_storyboard_as_spreadsheets_save_it(table):
+    assert [(shot.end_time, shot.moves) for shot in parse_brief(table).plan] == [(2, []), (5, ["left"])]
+
+
+def test_a_reading_is_never_taken_for_prose_for_what_stands_round_it(tmp_path):
+    reading = parse_brief(TEXT).model_dump_json()
+    assert load_brief(saved(tmp_path, f"```json\n{reading}\n```")).corrected
+    with pytest.raises(InputError, match="not valid JSON"):
+        load_brief(saved(tmp_path, f"// mine\n{reading}"))

@@ -16,7 +16,7 @@ _DESCRIPTION_CHARS = 80  # which is room enough for them
 def with_told_cuts(text: str, cues: list[Cue]) -> list[Cue]:
     """The cues of a brief with no plan, where a passing "cut to" names one transition of several."""
     joins = [cue for cue in cues if cue.field == "transitions"]
-    if len(joins) == 1 and words("one_cut").match(text):
+    if len(joins) == 1 and words("one_cut").search(text):
         return [*cues, replace(joins[0], field="scripted_shots", value=(2, 2))]
     return [replace(cue, partial=True, suggested=True) if _leads_on(text, cue) else cue for cue in cues]
 
