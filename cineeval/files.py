@@ -11,8 +11,9 @@ from cineeval.errors import InputError
 
 # What Notepad, Excel and WPS save. GB18030 includes GBK.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp950", "cp1252"]
-# Only these parts tell encodings apart. Shown a whole file, chardet lets English rows outvote a Chinese one.
-_BEYOND_ASCII = re.compile(rb"[ -~]{0,8}+[\x80-\xff]+[ -~]{0,8}")
+# The middle of a long run of ASCII, by pairs of bytes so that UTF-16 stays whole. It says nothing of the
+# encoding, and left in, it lets a file's English rows outvote its one Chinese row.
+_PLAIN_RUN = re.compile(rb"(?<=[\t-~]{8})(?:[\t-~]{2}){1,4096}(?=[\t-~]{8})")
 
 
 def reading(path: object) -> AbstractContextManager[None]:
@@ -60,7 +61,7 @@ def read_text(path: Path, *, max_bytes: int) -> str:
     import chardet
 
     data = read_bytes(path, max_bytes=max_bytes)
-    sample = b"".join([*_BEYOND_ASCII.findall(data), b"\n"])
+    sample = _PLAIN_RUN.sub(b"", data) + b"\n\n"  # or a final "é" passes for UTF-8 that was cut short
     found = chardet.detect(
         sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
     )

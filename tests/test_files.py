@@ -61,6 +61,11 @@ def test_any_utf8_is_read_as_utf8(tmp_path_factory, text):
     assert read(tmp_path_factory.getbasetemp(), text.encode()) == text
 
 
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff")))
+def test_any_utf16_is_read_as_utf16(tmp_path_factory, text):
+    assert read(tmp_path_factory.getbasetemp(), text.encode("utf-16")) == text
+
+
 def test_big_endian_and_every_line_end(tmp_path):
     assert read(tmp_path, "\ufeff一\r\n二\r三\n".encode("utf-16-be")) == "一\n二\n三\n"
 
