@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bench.clips.editing import Boundary
+from cineeval.measure.shots.cutting import TransitionFrames
 
 TOLERANCE_FRAMES = 2
 
@@ -43,6 +44,16 @@ def tally(found: Iterable[tuple[int, str]], truth: list[Boundary], ignore: Itera
         elif not any(first <= frame <= last for first, last in ignore):
             result.false_alarms.append((frame, kind))
     return result
+
+
+def hard_cuts(transitions: Iterable[TransitionFrames], truth: list[Boundary]) -> list[tuple[int, str]]:
+    """What to tally when only cuts are labelled: a fade may hold one, and the rest are left out."""
+    found = []
+    for one in transitions:
+        held = [cut for cut, _, _ in truth if one.start_frame <= cut <= one.end_frame]
+        if held or one.type == "cut":
+            found.append((held[0] if held else one.middle_frame, one.type))
+    return found
 
 
 def labelled_boundaries(truth: dict[str, Any]) -> list[Boundary]:

@@ -28,6 +28,7 @@ TREATMENTS = (
 EFFECTS = ("push or slide", "zoom", "interpolated cut", "dissolve under a banner", "cut to a closer view")
 SHOTS_IN_EDIT = 4
 DISSOLVE_FRAMES = (3, 6, 8, 12, 18, 24, 36, 60)
+MAX_SMEAR_FRAMES = 4  # at 24 fps
 # Each shot is on screen alone for at least this long.
 MIN_CLEAR_FRAMES = 14
 
@@ -65,7 +66,11 @@ def write_edit(path: Path, pool: list[PoolShot], seed: int, number: int) -> tupl
         "letterboxed": editing.letterboxed,
     }.get(treatment, lambda frame: frame)
     write_clip(path, map(finish, edit.frames), 24 // step, crf=23)
-    return treatment, edit.boundaries
+    # So brief a blend is what frame interpolation makes of a cut.
+    return treatment, [
+        (first, last, "cut" if kind == "dissolve" and step * (last - first + 1) <= MAX_SMEAR_FRAMES else kind)
+        for first, last, kind in edit.boundaries
+    ]
 
 
 def write_effect(path: Path, pool: list[PoolShot], seed: int, number: int) -> tuple[str, list[Boundary]]:

@@ -9,8 +9,8 @@ from typing import get_args
 
 import scenedetect
 
-from bench.accuracy.boundaries import Tally, labelled_boundaries, tally
-from bench.accuracy.edits import write_edit
+from bench.accuracy.boundaries import Tally, hard_cuts, labelled_boundaries, tally
+from bench.accuracy.edits import write_edit, write_effect
 from bench.clips import PoolShot
 from bench.clips.editing import Boundary
 from cineeval.measure.analysis import Detector
@@ -33,6 +33,18 @@ def real(folder: Path) -> Tallies:
     )
 
 
+def generated(folder: Path) -> Tallies:
+    """Real generators' clips. Their labels are hard cuts, so a gradual transition elsewhere is not scored."""
+    return _summed(
+        (
+            "generators' cuts",
+            _tallies(folder / entry["path"], [(cut, cut, "cut") for cut in entry["cuts"]], None),
+        )
+        for entry in json.loads((folder / "manifest.json").read_bytes())
+        if entry["cuts"] is not None
+    )
+
+
 def edited(pool: list[PoolShot], count: int, seed: int) -> Tallies:
     results = []
     with tempfile.TemporaryDirectory() as folder:
@@ -41,22 +53,28 @@ def edited(pool: list[PoolShot], count: int, seed: int) -> Tallies:
             treatment, truth = write_edit(path, pool, seed, number)
             tallies = _tallies(path, truth, [])
             results += [("all edits", tallies), (f"edits: {treatment}", tallies)]
+        for number in range(count // 7):
+            effect, truth = write_effect(path, pool, seed, number)
+            results.append((f"effects: {effect}", _tallies(path, truth, [])))
     return _summed(results)
 
 
-def _tallies(path: Path, truth: list[Boundary], ignore: list[list[int]]) -> dict[str, Tally]:
+def _tallies(path: Path, truth: list[Boundary], ignore: list[list[int]] | None) -> dict[str, Tally]:
+    """With no list of frames to `ignore`, the truth holds only the cuts."""
     with measure(path, workers=1) as measured:
-        found = {
-            f"`{detector}`": [
-                (join.middle_frame, join.type) for join in find_cutting(measured.timeline, detector).joins
-            ]
-            for detector in get_args(Detector)
-        }
+        found = {}
+        for detector in get_args(Detector):
+            transitions = find_cutting(measured.timeline, detector).transitions
+            found[f"`{detector}`"] = (
+                hard_cuts(transitions, truth)
+                if ignore is None
+                else [(one.middle_frame, one.type) for one in transitions]
+            )
         for name, detector in PEERS.items():
             scenes = scenedetect.detect(str(path), detector())
             # By time, since its frame numbers assume a constant rate.
             found[name] = [(measured.frame_at(start.seconds), "cut") for start, _ in scenes[1:]]
-    return {name: tally(joins, truth, ignore) for name, joins in found.items()}
+    return {name: tally(each, truth, ignore or []) for name, each in found.items()}
 
 
 def _summed(results: Iterable[tuple[str, dict[str, Tally]]]) -> Tallies:

@@ -59,6 +59,7 @@ def quality_table(material: Material) -> str:
 
 def shots_table(material: Material) -> str:
     tallies = shots.real(material.labelled) if material.labelled else {}
+    tallies |= shots.generated(material.generated / "pairs") if material.generated else {}
     tallies |= shots.edited(material.pool, material.count, material.seed)
     rows = []
     for kind, by_detector in tallies.items():

@@ -20,13 +20,14 @@ from cineeval.measure.timeline import Indices, Timeline
 def describe_shots(timeline: Timeline, cutting: Cutting) -> tuple[list[Shot], Overall, list[Continuity]]:
     looks = [_looks_of(timeline, shot) for shot in cutting.shots]
     key_looks = [_key_look(timeline, shot, own) for shot, own in zip(cutting.shots, looks, strict=True)]
-    shots = [_shot(timeline, *parts) for parts in zip(cutting.shots, looks, key_looks, strict=True)]
+    fields = [_picture(timeline, own) for own in looks]
+    shots = [_shot(timeline, *parts) for parts in zip(cutting.shots, fields, key_looks, strict=True)]
     pictures = Pictures(timeline.frames)
     durations_s = [shot.duration for shot in shots]
     overall = Overall(
         camera=overall_camera([shot.camera for shot in shots], durations_s),
         focus=overall_focus([shot.focus for shot in shots], durations_s),
-        **_picture(timeline, np.concatenate(looks)),
+        **(fields[0] if len(shots) == 1 else _picture(timeline, np.concatenate(looks))),
     )
     return (
         shots,
@@ -37,17 +38,11 @@ def describe_shots(timeline: Timeline, cutting: Cutting) -> tuple[list[Shot], Ov
 
 def describe_transitions(timeline: Timeline, cutting: Cutting) -> tuple[list[Transition], list[EdgeFade]]:
     at = timeline.time_s
-    transitions = [
-        Transition(
-            each.type,
-            each.start_frame,
-            each.end_frame,
-            at(each.middle_frame),
-            at(each.start_frame),
-            at(each.end_frame),
-        )
-        for each in cutting.transitions
-    ]
+    transitions = []
+    for each in cutting.transitions:
+        middle = each.middle_frame
+        start, end = (middle, middle) if each.type == "cut" else (each.start_frame, each.end_frame)
+        transitions.append(Transition(each.type, start, end, at(middle), at(start), at(end)))
     return transitions, [
         EdgeFade(edge.type, at(edge.start_frame), at(edge.end_frame)) for edge in cutting.edges
     ]
@@ -66,7 +61,7 @@ def _key_look(timeline: Timeline, shot: ShotFrames, looks: Indices) -> int:
     return int(looks[np.abs(timeline.looks.frame[looks] - middle).argmin()])
 
 
-def _shot(timeline: Timeline, shot: ShotFrames, looks: Indices, key_look: int) -> Shot:
+def _shot(timeline: Timeline, shot: ShotFrames, picture: dict[str, Any], key_look: int) -> Shot:
     first, end = shot.clear_start_frame, shot.clear_end_frame
     key_frame = int(timeline.looks.frame[key_look])
     if key_frame < first:
@@ -80,7 +75,7 @@ def _shot(timeline: Timeline, shot: ShotFrames, looks: Indices, key_look: int) -
         key_time=timeline.time_s(key_frame),
         camera=camera_of(timeline, first, end),
         focus=focus_of(timeline, first, end),
-        **_picture(timeline, looks),
+        **picture,
     )
 
 

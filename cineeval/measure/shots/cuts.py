@@ -23,17 +23,24 @@ CANDIDATE_RATIO = 1.2
 CANDIDATE_CONTRAST_SHARE = 0.08
 # Compression alone moves a thumbnail by this much.
 NOISE_LEVELS = 0.1
-# A cut's step is this many times its neighbours'...
+# A cut's step is this many times its neighbours'.
 STANDS_OUT_RATIO = 2
-# ...or, amid violent motion, this much less alike than any of them.
+SAME_COLOURS_RATIO = 2.75  # an impact frame or a thrown thing reaches 2, but keeps the colours
+# Amid violent motion, it is enough that it is this much less alike than any of them.
 STANDS_OUT_LIKENESS = 0.25
 # A shared logo, caption or set can keep likeness this high across a cut. Then the colours must break too,
 PARTLY_ALIKE = 0.6
 COLOUR_BREAK_CORRELATION = 0.5  # the method's
 # or both shots must be far more like themselves over this time, which a jump within one shot is not.
 OWN_LIKENESS_S = 0.5
+OTHER_CUT_SHARE = 0.8  # a step this large against the one in question ends that time
+# Another view of one scene can be this alike by chance, but leaves its edges no more in place than this.
+REFRAMED_LIKENESS, REFRAMED_EDGES_CORRELATION = 0.55, 0.3
 # A picture that is back within this time was only interrupted, by a flash or a glitch.
 INTERRUPTION_S = 0.13
+UNDOING_SHARE = 0.5  # it cannot be back unless the other steps add up to this share of the first
+# Fewer frames between two different shots are a smear or an impact frame.
+MIN_SHOT_FRAMES = 3
 # A flash that is bright enough to wash the picture out lifts it by at least this.
 FLASH_LEVELS = 40
 # Frames are compared in blocks, so that a long video needs no copy of its thumbnails.
@@ -64,19 +71,31 @@ def find_cuts(timeline: Timeline, pictures: Pictures, in_fade: NDArray[np.bool_]
         if not stands_out[frame] and pictures.edge_correlation(frame - 1, frame) > SAME_EDGES_CORRELATION:
             return False
         likeness = pictures.likeness_at_any_shift(frame - 1, frame)
-        if is_alone[frame] and likeness < SAME_LIKENESS:
+        is_reframed = is_alone[frame] and _is_reframed(timeline, pictures, frame)
+        if is_reframed or (is_alone[frame] and likeness < SAME_LIKENESS):
             # With no whip pan round it, a shift that matches so poorly is chance.
             likeness = pictures.likeness(frame - 1, frame)
-        if likeness < UNRELATED_LIKENESS:
-            is_break = stands_out[frame] or _is_least_alike(pictures, frame, likeness, len(change))
+        colours_break = frames.correlation[frame] < COLOUR_BREAK_CORRELATION
+        if is_reframed:
+            is_break = True
+        elif likeness < UNRELATED_LIKENESS:
+            ratio = STANDS_OUT_RATIO if colours_break else SAME_COLOURS_RATIO
+            is_break = change[frame] > ratio * around[frame, -2] or _is_least_alike(
+                pictures, frame, likeness, len(change)
+            )
         elif likeness >= PARTLY_ALIKE or not stands_out[frame]:
             is_break = False
-        elif frames.correlation[frame] < COLOUR_BREAK_CORRELATION:
+        elif colours_break:
             is_break = _is_least_alike(pictures, frame, likeness, len(change))
         else:
-            is_break = _own_likeness(timeline, pictures, frame) - likeness > STANDS_OUT_LIKENESS
+            is_break = min(_margins(timeline, pictures, frame, likeness)) > STANDS_OUT_LIKENESS
         back = max(UNRELATED_LIKENESS, likeness + STANDS_OUT_LIKENESS)
-        if not is_break or any(pictures.likeness(*pair) > back for pair in straddling):
+        undoing = (
+            pair
+            for pair in straddling
+            if change[pair[0] + 1 : pair[1] + 1].sum() > (1 + UNDOING_SHARE) * change[frame]
+        )
+        if not is_break or any(pictures.likeness(*pair) > back for pair in undoing):
             return False
         return bool(is_alone[frame]) or not _is_crossed(timeline, pictures, frame)
 
@@ -93,12 +112,24 @@ def _colour_steps(frames: Frames) -> Floats:
     return steps
 
 
-def _own_likeness(timeline: Timeline, pictures: Pictures, frame: int) -> float:
-    """How like itself the less steady side of a step stays."""
-    span = timeline.frames_in(OWN_LIKENESS_S)
-    return min(
-        pictures.likeness(max(frame - 1 - span, 0), frame - 1),
-        pictures.likeness(frame, min(frame + span, len(timeline) - 1)),
+def _margins(timeline: Timeline, pictures: Pictures, frame: int, likeness: float) -> list[float]:
+    """How much more like itself than like the other each side of a step stays, short of any other cut."""
+    span, residual = timeline.frames_in(OWN_LIKENESS_S), timeline.frames.residual
+    before, after = (
+        int(np.append(steps[:span] > residual[frame] * OTHER_CUT_SHARE, True).argmax())
+        for steps in (residual[frame - 1 : 0 : -1], residual[frame + 1 :])
+    )
+    pairs = (frame - 1 - before, frame - 1), (frame, frame + after)
+    return [pictures.likeness(*pair) - likeness for pair in pairs]
+
+
+def _is_reframed(timeline: Timeline, pictures: Pictures, frame: int) -> bool:
+    """Whether a step leads to another view of the scene, which skipping ahead in a steady shot would not."""
+    likeness = pictures.likeness(frame - 1, frame)
+    return (
+        UNRELATED_LIKENESS <= likeness < REFRAMED_LIKENESS
+        and pictures.edge_correlation(frame - 1, frame) < REFRAMED_EDGES_CORRELATION
+        and max(_margins(timeline, pictures, frame, likeness)) > STANDS_OUT_LIKENESS
     )
 
 
@@ -132,8 +163,20 @@ def _merge_bursts(frames: Frames, cuts: list[int], reach: int, pictures: Picture
     for burst in bursts:
         steps = burst if len(burst) > 1 else burst + _far_ends_of_flash(frames, burst[0], reach)
         if len(steps) == 1 or pictures.tone_gap(min(steps) - 1, max(steps)) > SAME_TONES_GAP:
-            transitions.append(TransitionFrames(burst[0], burst[-1], "cut" if len(burst) == 1 else "other"))
+            transitions.extend(_burst_transitions(frames, burst))
     return transitions
+
+
+def _burst_transitions(frames: Frames, burst: list[int]) -> list[TransitionFrames]:
+    first, last = burst[0], burst[-1]
+    if first == last:
+        return [TransitionFrames(first, last, "cut")]
+    levels, ends = frames.mean[first:last], frames.mean[[first - 1, last]]
+    if levels.max() > ends.max() + FLASH_LEVELS:
+        return [TransitionFrames(first, last, "other")]
+    if min(np.diff(burst)) >= MIN_SHOT_FRAMES:
+        return [TransitionFrames(frame, frame, "cut") for frame in burst]
+    return [TransitionFrames(first, last, "cut")]
 
 
 def _far_ends_of_flash(frames: Frames, frame: int, reach: int) -> list[int]:

@@ -8,7 +8,7 @@ from cineeval.measure.analysis import TransitionType
 
 @dataclass(frozen=True, order=True)
 class TransitionFrames:
-    """A transition, as the frames that belong to neither shot. A cut has none: it starts where it ends."""
+    """A transition, as the frames that belong to neither shot. A cut has none, unless it is smeared."""
 
     start_frame: int
     end_frame: int

@@ -13,16 +13,20 @@ from numpy.typing import NDArray
 
 from cineeval.measure.shots.cutting import TransitionFrames
 from cineeval.measure.shots.pictures import (
+    MARKED_EDGES_CORRELATION,
     SAME_EDGES_CORRELATION,
     SAME_LIKENESS,
     Pictures,
     cell_sums,
     edges,
     halved,
+    middle_rows,
 )
 from cineeval.measure.timeline import Floats, Frames, Indices, Timeline
 
 MAX_DISSOLVE_S = 3.4
+# A blend of one frame, or as brief as four at 24 fps, is a cut that frame interpolation has smeared.
+MAX_SMEAR_S = 0.21
 # Each length tried is about this much longer than the last, and its starts lie this share of it apart.
 LENGTH_GROWTH, START_STEP_SHARE = 1.17, 0.12
 # Frames looked at inside each window.
@@ -33,6 +37,8 @@ MAX_QUICK_DOUBT, MAX_DOUBT = 0.6, 0.97
 # What each sign adds to the doubt, fitted on generated edits. Straying tones count for little, since motion
 # in a true dissolve causes them too; and a longer window holds more motion, so it is forgiven more.
 STRAY_WEIGHT, PARTS_WEIGHT, LIKENESS_WEIGHT, LOG_LENGTH_WEIGHT = 0.2, 1.5, 1.2, -0.15
+# The middle frame may lie this share of the ends' difference from any mix of them before that adds doubt.
+FREE_STRAY = 0.1
 # Each part of the frame must dip on its own: something crossing the lens dims one part after another.
 PART_PX = 16
 # Attempts to confirm windows that overlap one another.
@@ -57,7 +63,8 @@ def find_dissolves(
             continue
         doubt = quick_doubt + PARTS_WEIGHT * _parts_misfit(frames, first, last)
         doubt += LOG_LENGTH_WEIGHT * math.log(last - first)
-        likeness = pictures.likeness_at_any_shift(first, last) if doubt < MAX_DOUBT else 0
+        doubt += _doubt_of_motion(frames, first, last)
+        likeness = pictures.likeness_under_marks(first, last) if doubt < MAX_DOUBT else 0
         if likeness >= SAME_LIKENESS:
             continue
         attempts[inside] += 1
@@ -79,12 +86,10 @@ def find_dissolves(
             default=end_frame,
         )
         first, last = _fit_extent(frames, first, last, floor, ceiling)
-        # One blended frame is a cut that a change of frame rate has smeared.
-        transitions.append(
-            TransitionFrames(first + 1, last, "dissolve")
-            if last - first > 2
-            else TransitionFrames(last, last, "cut")
-        )
+        if _doubt_of_motion(frames, first, last) and pictures.is_entered(first, last):
+            continue
+        is_smear = last - first <= 2 or timeline.times_s[last] - timeline.times_s[first] <= MAX_SMEAR_S
+        transitions.append(TransitionFrames(first + 1, last, "cut" if is_smear else "dissolve"))
     return transitions
 
 
@@ -132,37 +137,53 @@ def _dip_misfit(first: Doubles, last: Doubles, inside: Doubles, apart: Doubles, 
 
 
 def _bands(frames: Frames, span: slice) -> tuple[Floats, Floats]:
-    """A row for each frame of its edges at 32 pixels, and of its tones and colours at 16."""
+    """Each frame's edges at 32 pixels, and a row of its tones and colours at 16."""
     half = halved(frames.luma[span])
     tones = np.concatenate([halved(half)[:, None], 2 * frames.chroma[span].astype(np.float32)], axis=1)
     tones -= tones.mean(axis=(2, 3), keepdims=True)
-    return edges(half).reshape(len(half), -1), tones.reshape(len(half), -1)
+    return edges(half), tones.reshape(len(half), -1)
+
+
+def _products(bands: Floats) -> Doubles:
+    """The dot product of each frame's band with each other's."""
+    rows = bands.reshape(len(bands), -1)
+    return np.asarray(rows @ rows.T, np.float64)
 
 
 def _quick_doubts(frames: Frames, span: slice, firsts: Indices, lasts: Indices) -> Doubles:
     inside, shares = _probes(firsts, lasts)
     a, b = firsts[:, None], lasts[:, None]
-    outlines, tones = (np.asarray(band @ band.T, np.float64) for band in _bands(frames, span))
+    fine, broad = _bands(frames, span)
+    rows = middle_rows(fine.shape[2])
+    middles = _products(fine[:, :, rows])
+    outlines = middles + _products(np.delete(fine, rows, axis=2))
+    tones = _products(broad)
     sharpness = frames.sharpness[span].astype(np.float64)
 
     def apart(products: Doubles) -> Doubles:
         return np.asarray(np.maximum(products[a, a] + products[b, b] - 2 * products[a, b], 1))
 
+    def correlation(products: Doubles) -> Doubles:
+        return np.asarray(products[a, b] / np.sqrt(products[a, a] * products[b, b] + 1))
+
     misfits = [
         _dip_misfit(products[a, a], products[b, b], products[inside, inside], apart(products), shares)
         for products in (outlines, tones)
     ]
-    # The fine detail of two pictures is unrelated, so the energy of its difference is the sum of theirs.
-    misfits.append(
-        _dip_misfit(sharpness[a], sharpness[b], sharpness[inside], sharpness[a] + sharpness[b] + 1, shares)
-    )
+    # The fine detail of two pictures is unrelated, so the energy of its difference is the sum of theirs,
+    # less that of any banner that they share.
+    in_middle = correlation(middles)
+    marks = correlation(outlines) - in_middle
+    unshared = np.where(marks > MARKED_EDGES_CORRELATION, np.maximum(1 - marks, 0.1), 1)
+    apart_sharpness = unshared * (sharpness[a] + sharpness[b]) + 1
+    misfits.append(_dip_misfit(sharpness[a], sharpness[b], sharpness[inside], apart_sharpness, shares))
     # Broad tones barely feel motion, so they should also keep near the straight path from A to B.
     ideal = (
         (1 - shares) ** 2 * tones[a, a] + shares**2 * tones[b, b] + 2 * shares * (1 - shares) * tones[a, b]
     )
     stray = tones[inside, inside] - 2 * ((1 - shares) * tones[inside, a] + shares * tones[inside, b]) + ideal
     doubts = np.mean(misfits, axis=0) + STRAY_WEIGHT * 4 * (stray / apart(tones)).mean(axis=1)
-    is_one_picture = outlines[a, b] > SAME_EDGES_CORRELATION * np.sqrt(outlines[a, a] * outlines[b, b])
+    is_one_picture = np.minimum(in_middle, in_middle + marks) > SAME_EDGES_CORRELATION
     return np.where(is_one_picture[:, 0], np.inf, doubts)
 
 
@@ -178,6 +199,15 @@ def _parts_misfit(frames: Frames, first: int, last: int) -> float:
     return float(np.average(np.minimum(misfits, 2), weights=np.sqrt(apart[:, 0]) + 1e-6))
 
 
+def _doubt_of_motion(frames: Frames, first: int, last: int) -> float:
+    """How much of the middle frame no mix of the ends explains, as when things move in changing light."""
+    before, middle, after = halved(frames.luma[[first, (first + last) // 2, last]]).reshape(3, -1)
+    whole, half = after - before, middle - before
+    apart = whole @ whole + 1
+    excess = float((half @ half - (half @ whole) ** 2 / apart) / apart) - FREE_STRAY
+    return max(0, excess)
+
+
 def _fit_extent(frames: Frames, first: int, last: int, floor: int, ceiling: int) -> tuple[int, int]:
     """The ends that best explain the frames round a window, since part of a dissolve is a dissolve too."""
     length = last - first
@@ -185,9 +215,9 @@ def _fit_extent(frames: Frames, first: int, last: int, floor: int, ceiling: int)
     times = np.arange(span.start, span.stop)
     outlines, tones = _bands(frames, span)
     tones -= tones.mean(axis=0)
-    products = np.asarray(tones @ tones.T, np.float64)
+    products = _products(tones)
     energies = np.stack(
-        [frames.sharpness[span], np.square(outlines).sum(axis=1), frames.std[span] ** 2], axis=1
+        [frames.sharpness[span], np.square(outlines).sum(axis=(1, 2, 3)), frames.std[span] ** 2], axis=1
     ).astype(np.float64)
     energies -= energies.mean(axis=0)
 

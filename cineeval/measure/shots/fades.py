@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from cineeval.measure.shots.cutting import EdgeFadeFrames, TransitionFrames
+from cineeval.measure.shots.failures import MAX_BURN_S
 from cineeval.measure.shots.pictures import CROSSING_S, SAME_TONES_GAP, UNRELATED_LIKENESS, Pictures
 from cineeval.measure.timeline import Frames, Indices, Timeline
 
@@ -59,9 +60,12 @@ def find_fades(timeline: Timeline, pictures: Pictures) -> Fades:
             continue
         covered[start:stop] = True
         if first == 0 or end == count:
-            if up.is_fade:
+            # A video that leaves or reaches white so quickly is burnt, and not faded.
+            is_white = timeline.frames.mean[first] > 128
+            min_frames = timeline.frames_in(MAX_BURN_S) if is_white else 0
+            if up.is_fade and stop >= min_frames:
                 edges.append(EdgeFadeFrames(end - 1, stop, "fade_in"))
-            if down.is_fade:
+            if down.is_fade and count - start >= min_frames:
                 edges.append(EdgeFadeFrames(start, first + 1, "fade_out"))
         elif _is_boundary(timeline, pictures, start - 1, stop, down, up):
             start = max(start, transitions[-1].end_frame + 1) if transitions else start

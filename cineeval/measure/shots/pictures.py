@@ -1,9 +1,12 @@
 """Comparing any two frames by their thumbnails."""
 
+from dataclasses import replace
+from functools import cache, cached_property
+
 import numpy as np
 
 from cineeval.measure.scan.flow import FlowMeter
-from cineeval.measure.timeline import Bytes, Floats, Frames
+from cineeval.measure.timeline import MARK_MARGINS, Bytes, Floats, Frames
 from cineeval_kernels.difference import differences
 
 # Unrelated pictures reach about the first once flow has done its best, and soft ones never pass the second.
@@ -14,8 +17,13 @@ UNRELATED_LIKENESS = 0.35
 SAME_LIKENESS = 0.5
 # Frames whose edges correlate this well in place are one picture, and need no flow to say so.
 SAME_EDGES_CORRELATION = 0.7
+# A fixed banner or logo adds at least this to the correlation of the rest.
+MARKED_EDGES_CORRELATION = 0.2
 # Within a shot, tones and colours drift by less than this share of the contrast in a second.
 SAME_TONES_GAP = 0.25
+# An empty scene has less than the first share of the contrast that it has with something in it,
+# and most of its points change by less than the second.
+EMPTY_CONTRAST_SHARE, EMPTY_CHANGE_SHARE = 0.4, 0.25
 # Something that passes close to the lens is gone within this time.
 CROSSING_S = 0.5
 
@@ -31,9 +39,11 @@ _EVEN_MEAN, _EVEN_STD = 112, 32
 
 def edges(grey: Floats) -> Floats:
     """Steps across both diagonals of each 2x2 square, as a new axis before the rows."""
-    return np.stack(
-        [grey[..., 1:, 1:] - grey[..., :-1, :-1], grey[..., 1:, :-1] - grey[..., :-1, 1:]], axis=-3
-    )
+    *leading, height, width = grey.shape
+    steps = np.empty((*leading, 2, height - 1, width - 1), np.float32)
+    np.subtract(grey[..., 1:, 1:], grey[..., :-1, :-1], out=steps[..., 0, :, :])
+    np.subtract(grey[..., 1:, :-1], grey[..., :-1, 1:], out=steps[..., 1, :, :])
+    return steps
 
 
 def halved(grey: Bytes | Floats) -> Floats:
@@ -44,11 +54,23 @@ def halved(grey: Bytes | Floats) -> Floats:
 
 def cell_sums(values: Floats, cell_px: int) -> Floats:
     """Sums over near-square cells of the last two axes."""
-    for axis in (-2, -1):
-        side = values.shape[axis]
-        cells = max(1, round(side / cell_px))
-        values = np.add.reduceat(values, np.arange(cells) * side // cells, axis)
-    return values
+    height, width = values.shape[-2:]
+    return _cells(height, cell_px) @ values @ _cells(width, cell_px).T
+
+
+@cache
+def _cells(side_px: int, cell_px: int) -> Floats:
+    """(cells, pixels) along one side: 1 where the pixel is in the cell."""
+    cells = max(1, round(side_px / cell_px))
+    return np.repeat(
+        np.eye(cells, dtype=np.float32), np.diff(np.arange(cells + 1) * side_px // cells), axis=1
+    )
+
+
+def middle_rows(height: int) -> slice:
+    """The rows that banners, logos and subtitles keep clear of."""
+    top, bottom = (int(share * height) for share in MARK_MARGINS)
+    return slice(top, height - bottom)
 
 
 class Pictures:
@@ -56,6 +78,12 @@ class Pictures:
         self._frames = frames
         self._flow = FlowMeter(*frames.luma.shape[1:])
         self._likenesses: dict[tuple[int, int], float] = {}
+
+    @cached_property
+    def middle(self) -> "Pictures":
+        """The same pictures without their top and bottom."""
+        luma = self._frames.luma
+        return Pictures(replace(self._frames, luma=luma[:, middle_rows(luma.shape[1])]))
 
     def likeness(self, first: int, second: int) -> float:
         """How well their edges correlate once motion is undone: 1 for one picture in any light, 0 for two."""
@@ -74,6 +102,31 @@ class Pictures:
         if likeness >= SAME_LIKENESS:
             return likeness
         return max(likeness, self._above_chance(first, second, self._best_shift(first, second)))
+
+    def likeness_under_marks(self, first: int, second: int) -> float:
+        """The same, of the middle rows alone if all that stays in place is above and below them."""
+        in_middle = self.middle.edge_correlation(first, second)
+        is_marked = self.edge_correlation(first, second) - in_middle > MARKED_EDGES_CORRELATION
+        return (self.middle if is_marked else self).likeness_at_any_shift(first, second)
+
+    def is_entered(self, first: int, second: int) -> bool:
+        """Whether one frame is an empty scene, and the other is that scene with something in it."""
+        least, most = sorted(self._frames.std[[first, second]].tolist())
+        change = np.subtract(self._frames.luma[first], self._frames.luma[second], dtype=np.float32)
+        change = np.abs(change - np.median(change))  # the exposure may follow what enters
+        return least < EMPTY_CONTRAST_SHARE * most and bool(np.median(change) < EMPTY_CHANGE_SHARE * most)
+
+    def is_replaced(self, first: int, last: int, span: int) -> bool:
+        """Whether one picture gives way to another between these frames, each lasting `span` frames beyond.
+
+        Something that crosses the lens hides the picture too, but does not stay, and the picture comes back.
+        """
+        if self.is_entered(first, last):
+            return False
+        earlier, later = max(first - span, 0), min(last + span, len(self._frames.luma) - 1)
+        return all(
+            self.likeness(*pair) > UNRELATED_LIKENESS for pair in ((earlier, first), (last, later))
+        ) and all(self.likeness(*pair) < SAME_LIKENESS for pair in ((first, last), (earlier, later)))
 
     def tone_gap(self, first: int, second: int) -> float:
         """How far their spreads of tone and colour lie apart, wherever things are, as a share of contrast."""
@@ -101,14 +154,13 @@ class Pictures:
         shared = tuple(
             slice(max(by, 0), side + min(by, 0)) for by, side in zip(shift, before.shape, strict=True)
         )
-        own, other = edges(before[shared].astype(np.float32)), edges(undone[shared])
-        energies = cell_sums(np.stack([own * own, other * other, own * other]).sum(axis=1), CELL_PX)
-        both = energies[:2]
-        weights = (both / (both + FAINT_CELL_SHARE * both.mean(axis=(1, 2), keepdims=True) + CELL_NOISE)).max(
-            0
-        )
+        both = edges(np.array([before[shared], undone[shared]], np.float32))
+        products = np.concatenate([both * both, both[:1] * both[1:]])
+        energies = cell_sums(products[:, 0] + products[:, 1], CELL_PX).reshape(3, -1)
+        faint = FAINT_CELL_SHARE * energies[:2].mean(axis=1, keepdims=True) + CELL_NOISE
+        weights = (energies[:2] / (energies[:2] + faint)).max(axis=0) + 1e-6
         own_energy, other_energy, product = energies + CELL_NOISE / 8
-        return float(np.average(product / np.sqrt(own_energy * other_energy), weights=weights + 1e-6))
+        return float(product / np.sqrt(own_energy * other_energy) @ weights / weights.sum())
 
     def _evened(self, grey: Bytes, frame: int) -> Bytes:
         gain = _EVEN_STD / max(self._frames.std[frame], 2)

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from cineeval.measure.shots.cutting import TransitionFrames
-from cineeval.measure.shots.pictures import CROSSING_S, SAME_LIKENESS, UNRELATED_LIKENESS, Pictures, halved
+from cineeval.measure.shots.pictures import CROSSING_S, Pictures, halved
 from cineeval.measure.timeline import Bytes, Floats, Timeline
 
 # The frame is cut into this many bands along each way that an edge may travel.
@@ -33,15 +33,10 @@ def find_wipes(
         if inside.any():
             continue
         inside[:] = True
-        # Something that crosses the lens sweeps it too, but does not stay, and the picture comes back.
-        earlier, later = first - span, last + span
         if (
-            first_frame <= earlier
-            and later < end_frame
-            and all(
-                pictures.likeness(*pair) > UNRELATED_LIKENESS for pair in ((earlier, first), (last, later))
-            )
-            and all(pictures.likeness(*pair) < SAME_LIKENESS for pair in ((first, last), (earlier, later)))
+            first_frame <= first - span
+            and last + span < end_frame
+            and pictures.is_replaced(first, last, span)
         ):
             transitions.append(TransitionFrames(first + 1, last, "other"))
     return transitions

@@ -75,6 +75,22 @@ def test_a_quick_montage_keeps_every_shot(tmp_path):
     assert joins(analyzed(tmp_path, frames)) == cuts_at(6, 12, 18, 24, 30)
 
 
+@pytest.mark.parametrize(("length", "fps"), [(3, 24), (12, 24), (3, 8)])
+def test_a_stray_shot_is_kept(tmp_path, length, fps):
+    assert joins(analyzed(tmp_path, shot(0) + shot(1, length) + shot(2), fps)) == cuts_at(30, 30 + length)
+
+
+def test_an_impact_frame_between_two_shots_is_part_of_one_cut(tmp_path):
+    assert joins(analyzed(tmp_path, shot(0) + shot(1, 1) + shot(2))) == cuts_at(30)
+
+
+@pytest.mark.parametrize("scale", [1.4, 1.8])
+def test_a_closer_view_of_the_same_scene_is_a_cut(tmp_path, scale):
+    frames = shot(3, 60)
+    closer = [editing.reframed(frame, scale, right=0.5) for frame in frames[30:]]
+    assert joins(analyzed(tmp_path, frames[:30] + closer)) == cuts_at(30)
+
+
 def test_times_follow_a_change_of_frame_rate(tmp_path):
     times = [index / 30 for index in range(60)] + [2 + index / 10 for index in range(20)]
     analysis = analyzed(tmp_path, shot(0, 70) + shot(1, 10), 30, times)

@@ -1,5 +1,6 @@
 """Dissolves, wipes and fades."""
 
+import numpy as np
 import pytest
 
 from bench.clips import editing, write_clip
@@ -16,11 +17,41 @@ def assert_extent(found, kind, first, end, slack):
 
 
 @pytest.mark.parametrize("seeds", [(0, 1), (2, 3)])
-@pytest.mark.parametrize("length", [3, 6, 24, 60])
+@pytest.mark.parametrize("length", [5, 6, 24, 60])
 def test_a_dissolve_between_moving_shots_is_one_transition_with_its_extent(tmp_path, length, seeds):
     first, second = (shot(seed, 24 + length) for seed in seeds)
     found = joins(analyzed(tmp_path, Edit(first).dissolve(second, length).frames))
     assert_extent(found, "dissolve", 24, 24 + length, slack=1 + length // 10)
+
+
+@pytest.mark.parametrize("warped", [False, True])
+@pytest.mark.parametrize(("length", "fps"), [(1, 8), (2, 24), (4, 24), (3, 64)])
+def test_a_cut_smeared_by_interpolation_is_a_cut(tmp_path, length, fps, warped):
+    analysis = analyzed(tmp_path, Edit(shot(0)).smeared_cut(shot(1), length, warped=warped).frames, fps)
+    ((kind, start, end),) = joins(analysis)
+    assert kind == "cut"
+    assert 30 <= start == end == analysis.shots[1].start_frame <= 30 + length
+
+
+def test_a_few_frames_at_a_low_rate_are_still_a_dissolve(tmp_path):
+    found = joins(analyzed(tmp_path, Edit(shot(0)).dissolve(shot(1), 4).frames, fps=8))
+    assert_extent(found, "dissolve", 26, 30, slack=1)
+
+
+@pytest.mark.parametrize("seeds", [(0, 1), (2, 3)])
+def test_a_dissolve_under_a_banner(tmp_path, seeds):
+    frames = Edit(shot(seeds[0], 36)).dissolve(shot(seeds[1], 36), 12).frames
+    assert_extent(joins(analyzed(tmp_path, map(editing.under_banner, frames))), "dissolve", 24, 36, slack=2)
+
+
+def test_something_that_enters_an_empty_scene_is_no_transition(tmp_path):
+    road = np.tile(np.linspace(90, 120, 256).astype(np.uint8)[:, None], (144, 1, 3))
+    frames = [road.copy() for _ in range(60)]
+    for index, frame in enumerate(frames):
+        top = 144 - 4 * min(max(index - 20, 0), 24)
+        frame[top : top + 70, 100:150] = 250
+        frame[top + 15 : top + 30, 105:145] = 20
+    assert joins(analyzed(tmp_path, frames)) == []
 
 
 @pytest.mark.parametrize("degrees", [0, 270, 45, None])
