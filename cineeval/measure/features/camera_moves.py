@@ -26,6 +26,8 @@ MIN_TURNS, MIN_TURNS_PER_S = 3, 0.7
 STRAY_PER_SHAKE = 6
 # The shot is `unknown` if the motion could be measured for less of its time than this.
 MIN_MEASURED_SHARE = 0.4
+# A move is harder to measure than a rest, so it takes more to say that there is none.
+MIN_STATIC_SHARE = 0.6
 # A step shorter than this, in diagonals, is within the noise and has no direction.
 MIN_DIRECTED_STEP = 0.0005
 # Parallax leaks about this share of a step into the other directions.
@@ -56,9 +58,9 @@ def moves_of(steps: Steps, tolerance: Tolerance) -> list[Move]:
         return []
     # The camera is taken to go on alike where it could not be measured.
     moves = _directions(seconds, travel * steps.duration_s / seconds.sum(), tolerance.travel)
-    if tolerance.is_handheld:
-        moves.append("handheld")
-    return moves or ["static"]
+    if not moves and seconds.sum() <= MIN_STATIC_SHARE * steps.duration_s:
+        return []
+    return [*moves, "handheld"] if tolerance.is_handheld else moves or ["static"]
 
 
 def _directions(seconds: Doubles, travel: Doubles, min_travel: Doubles) -> list[Move]:

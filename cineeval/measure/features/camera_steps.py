@@ -19,6 +19,10 @@ FIRM_TEXTURE = 0.3
 # A fit counts if this share of the textured picture agrees with it, and this share of the whole picture.
 MIN_AGREEMENT = 0.35
 MIN_COVERAGE = 0.03
+# A point denies a motion of this many diagonals or more by following under this share of it. If those weigh
+# this much against those that agree, nothing says which is the camera: a face fills half the frame, or near
+# and far things go opposite ways.
+VISIBLE_FLOW, DENYING_SHARE, MAX_DISSENT = 0.001, 0.2, 0.75
 # Beyond this many diagonals a step, flow between samples can lose its way and still agree with itself.
 FLOW_REACH = 0.06
 # Flow between frames stands in where that between samples fails, as in a fast move. It is coarser, and
@@ -68,10 +72,10 @@ def steps_of(timeline: Timeline, first_frame: int, end_frame: int) -> Steps:
 
     motion, is_known = _between_frames(timeline, knots)
     if has_samples:
-        sampled, is_sure = _between_samples(timeline.flows, slice(first + 1, end))
+        sampled, is_sure, is_disputed = _between_samples(timeline.flows, slice(first + 1, end))
         is_sure &= ~is_known | (lengths_of(motion * _AS_TRAVEL) <= FLOW_REACH)
         motion[is_sure] = sampled[is_sure]
-        is_known |= is_sure
+        is_known = (is_known | is_sure) & ~(is_sure & is_disputed)
     is_known &= (np.diff(times_s) > 0) & _is_trackable(timeline, knots)
     is_known &= ~_is_lone(lengths_of(motion * _AS_TRAVEL), is_known)
     return Steps(times_s, motion * _AS_TRAVEL * is_known[:, None], is_known)
@@ -101,7 +105,8 @@ def _is_trackable(timeline: Timeline, knots: Indices) -> NDArray[np.bool_]:
     return ~np.logical_or.reduceat(is_lost, knots[:-1] - knots[0])
 
 
-def _between_samples(flows: Flows, samples: slice) -> tuple[Doubles, NDArray[np.bool_]]:
+def _between_samples(flows: Flows, samples: slice) -> tuple[Doubles, NDArray[np.bool_], NDArray[np.bool_]]:
+    """The motion of each step, whether enough of the picture shares it, and whether as much denies it."""
     x, y = np.meshgrid(flows.x, flows.y)
     places = np.stack([x.ravel(), y.ravel()])
     fields = flows.field[samples].astype(np.float32).reshape(-1, 3, x.size)
@@ -114,7 +119,11 @@ def _between_samples(flows: Flows, samples: slice) -> tuple[Doubles, NDArray[np.
     motions, support = fit_consensus(places, fields[:, :2], weights)
     (shift_x, xx, xy), (shift_y, yx, yy) = motions.astype(np.float64).transpose(1, 2, 0)
     parts = np.stack([shift_x, shift_y, (xx + yy) / 2, (yx - xy) / 2, (xx - yy) / 2, (yx + xy) / 2], axis=1)
-    return parts, support > np.maximum(MIN_AGREEMENT * weights.sum(axis=1), MIN_COVERAGE)
+    expected = motions[..., :1] + motions[..., 1:] @ places
+    squares = np.square(expected).sum(axis=1)
+    denies = (squares > VISIBLE_FLOW**2) & ((fields[:, :2] * expected).sum(axis=1) < DENYING_SHARE * squares)
+    is_shared = support > np.maximum(MIN_AGREEMENT * weights.sum(axis=1), MIN_COVERAGE)
+    return parts, is_shared, (weights * denies).sum(axis=1) > MAX_DISSENT * support
 
 
 def _between_frames(timeline: Timeline, knots: Indices) -> tuple[Doubles, NDArray[np.bool_]]:

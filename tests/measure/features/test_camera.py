@@ -208,3 +208,9 @@ def test_the_whole_video_is_weighted_by_time():
 def test_real_clips(shared):
     right, total = accuracy.real(shared / "footage")["real clips"]
     assert right >= 0.9 * total
+
+
+def test_halves_that_disagree_are_unknown(scanned):
+    left, right = (film(STILL, camera_path(24, right=way), SIZE) for way in (0.1, -0.1))
+    frames = [np.vstack([one[:54], other[54:]]) for one, other in zip(left, right, strict=True)]
+    assert camera_of(*scanned(frames)).move == "unknown"
