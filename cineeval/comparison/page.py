@@ -1,6 +1,6 @@
 """A comparison as one page, with the worst regressions side by side."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count as count_up
 from pathlib import Path
@@ -9,13 +9,14 @@ import numpy as np
 
 from cineeval.batch.results import ItemResult
 from cineeval.comparison.pairing import ItemPair
-from cineeval.comparison.result import BatchComparison, Difference, Regression
+from cineeval.comparison.result import BatchComparison, Difference, Regression, Side
 from cineeval.comparison.wording import ComparisonWording, interval_text, signed
 from cineeval.errors import InputError
 from cineeval.paths import located
 from cineeval.report.html import saved_stills
 from cineeval.report.links import href
 from cineeval.report.page import render_page
+from cineeval.report.wording import Phrasebook
 from cineeval.score.result import Report, Retake
 
 # Of each side, from its report's own page. Ten regressions then take two or three megabytes.
@@ -73,6 +74,7 @@ def render_comparison(comparison: BatchComparison, pairs: Sequence[ItemPair], pa
         title=say.title(),
         comparison=comparison,
         say=say,
+        **warning_values(comparison.warnings, comparison.runs.values(), say),
         signed=signed,
         interval_text=interval_text,
         axis_end=_axis_end,
@@ -80,6 +82,13 @@ def render_comparison(comparison: BatchComparison, pairs: Sequence[ItemPair], pa
         regressions=[side_by_side(regression) for regression in comparison.regressions],
         unpaired=comparison.unpaired[:MAX_UNPAIRED],
     )
+
+
+def warning_values(warnings: Sequence[str], runs: Iterable[Side], say: Phrasebook) -> dict[str, object]:
+    """For `warnings.html.j2`. It lists each run's own, so the line that quotes one of them is left out."""
+    warned = [(say("heading.warned", name=run.name, count=run.warned), run) for run in runs]
+    quoted = tuple(own[0] for _, run in warned for own in run.item_warnings.values())
+    return {"cautions": [line for line in warnings if not line.endswith(quoted)], "warned": warned}
 
 
 def _axis_end(differences: Sequence[Difference]) -> float:

@@ -4,6 +4,7 @@ from math import ceil, floor
 from pathlib import Path
 
 from cineeval.batch.store import PAGE_FILE
+from cineeval.comparison.page import warning_values
 from cineeval.comparison.result import Sweep
 from cineeval.paths import located
 from cineeval.report.links import href
@@ -32,6 +33,7 @@ def render_sweep(sweep: Sweep, page_dir: Path) -> str:
             sweep.outline.title or sweep.rubric,
             say("fact.judge", model=judge) if judge else say("fact.no_judge"),
         ],
+        **warning_values(sweep.warnings, sweep.runs, say),
         marks=_marks([score for run in sweep.runs for score in (run.mean, *(run.ci or ()))]),
         links={
             name: (folder / PAGE_FILE).is_file() and f"{href(folder, page_dir, f'linked/{at}')}/{PAGE_FILE}"

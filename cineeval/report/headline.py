@@ -9,9 +9,9 @@ from cineeval.score.result import Decision
 from cineeval.score.scale import LOWEST_SCORE
 
 DECISION_TONES: Mapping[Decision | None, Tone] = {
+    "regenerate": "bad",
     "usable": "good",
     "no_fault_found": "good",
-    "regenerate": "bad",
     None: "fair",
 }
 
@@ -37,10 +37,8 @@ def headline_of(say: ReportWording) -> Headline:
     report = say.report
     standing = say(f"verdict.{report.status}")
     if report.status == "complete" and report.passed is not None:
-        excellent = report.verdict and report.verdict.excellent
-        standing = say(
-            "verdict.excellent" if excellent else f"verdict.{'passed' if report.passed else 'failed'}"
-        )
+        excellent = report.verdict and report.verdict.excellent and report.decision == "usable"
+        standing = say("verdict.excellent" if excellent else standing_key(report.passed, report.decision))
     # With no decision, as in an incomplete report, the standing takes its place.
     decision, standing = (say(f"decision.{report.decision}"), standing) if report.decision else (standing, "")
     unchecked = [say.dimension(each) if each in report.dimensions else each for each in report.unchecked]
@@ -48,6 +46,13 @@ def headline_of(say: ReportWording) -> Headline:
         unchecked.append(say("explain.content"))
     tone = DECISION_TONES[report.decision]
     return Headline(decision, tone, standing, list(_reasons(say)), unchecked, list(_figures(say)))
+
+
+def standing_key(passed: bool, decision: Decision | None) -> str:
+    """A bare "Pass" beside "Regenerate" would read as a contradiction."""
+    if passed and decision == "regenerate":
+        return "verdict.passed_with_retakes"
+    return "verdict.passed" if passed else "verdict.failed"
 
 
 def _reasons(say: ReportWording) -> Iterator[str]:

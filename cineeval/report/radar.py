@@ -6,6 +6,7 @@ from itertools import pairwise
 from math import cos, sin, tau
 from textwrap import wrap
 from typing import Literal
+from unicodedata import east_asian_width
 
 from cineeval.score.scale import HIGHEST_SCORE
 
@@ -66,7 +67,8 @@ def lay_out_radar(names: Sequence[str], series: Sequence[Series]) -> Radar:
     for at, name in enumerate(names):
         x, y = point(at, RADIUS + LABEL_GAP)
         # Above and below the chart a name has the whole width; the score takes a last line.
-        lines = wrap(name, LABEL_CHARS * (1 if x else 3), max_lines=3 if x else 1, placeholder="…")
+        chars = LABEL_CHARS // (2 if any(east_asian_width(char) == "W" for char in name) else 1)
+        lines = wrap(name, chars * (1 if x else 3), max_lines=3 if x else 1, placeholder="…")
         first_y = y + 4 - LINE_HEIGHT * (len(lines) / 2 if x else 1.2 if y < 0 else -0.3)
         anchor: Anchor = "start" if x > 0 else "end" if x < 0 else "middle"
         axes.append(Axis(lines, point(at, RADIUS), (x, round(first_y, 1)), anchor))

@@ -151,7 +151,7 @@ class Thumbnails:
         """The stills that these results cite, with what was seen in each; then others, evenly spread."""
         seen = [(self.of_fault(fault), fault.found) for result in results for fault in result.faults]
         seen += [(self.of_evidence(item), item.note) for result in results for item in result.evidence]
-        seen += [(each, "") for each in self.all[:: ceil(len(self.all) / most) or 1]]
+        seen += [(each, "") for each in self.all[:: len(self.all) // most or 1]]
         notes: dict[Thumbnail, str] = {}
         for thumbnail, note in seen:
             if thumbnail and len(notes) < most:

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from cineeval.batch.results import ItemResult, Run
 from cineeval.batch.summary import BatchSummary, Slice, group_scores
 from cineeval.batch.views.wording import BatchWording
-from cineeval.report.headline import DECISION_TONES
+from cineeval.report.headline import DECISION_TONES, standing_key
 from cineeval.report.page import render_page
 from cineeval.report.wording import Phrasebook, Tone, fault_name
 from cineeval.report.write import COVER_FILE
@@ -67,9 +67,15 @@ def render_index(run: Run, summary: BatchSummary, rows: Iterable[ItemResult]) ->
     # Without a judge most of these would be empty, and the rest would crowd out the retakes.
     columns = axes if run.method.judge_model else []
 
+    def status(row: ItemResult) -> str:
+        if row.status == "gate_failed":
+            return say("status.gate_failed")
+        if row.passed is None or row.failed:
+            return ""
+        return report(standing_key(row.passed, row.decision))
+
     def line(number: int, row: ItemResult) -> _Line:
         parts = {} if row.status == "gate_failed" else group_scores(groups, run.dimension_scores(row))
-        status = row.status if row.passed is None or row.failed else "passed" if row.passed else "failed"
         return _Line(
             number=number,
             id=row.id,
@@ -78,7 +84,7 @@ def render_index(run: Run, summary: BatchSummary, rows: Iterable[ItemResult]) ->
             prompt=_shortened(row.prompt),
             prompt_key=row.prompt_key or row.id,
             decision=row.decision,
-            status="" if status in ("complete", "measured_only") else say(f"status.{status}"),
+            status=status(row),
             best=row.best,
             score=row.score(run.metric),
             parts=[parts.get(key) for key in columns],
@@ -86,7 +92,8 @@ def render_index(run: Run, summary: BatchSummary, rows: Iterable[ItemResult]) ->
             top_retake=row.top_retake,
             causes=list(row.causes),
             labels=[*([say.name(row.category)] if row.category else []), *row.tags],
-            note=row.error or say.listed(map(say.name, row.gate_failed_items)),
+            note=row.error
+            or " ".join(report("explain.failed_item", item=say.name(key)) for key in row.gate_failed_items),
             warnings=row.warnings,
         )
 

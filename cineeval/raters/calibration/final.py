@@ -90,7 +90,7 @@ def _findings(record: RoundRecord, result: ItemResult, passed: bool | None, lang
         )
     if top := result.top_retake:
         miss = phrase("pages.list.miss", lang, asked=top.asked, found=top.found)
-        yield f"{span_text(top.start_time, top.end_time)} {miss}"
+        yield say(lang, "final.retake", time=span_text(top.start_time, top.end_time), miss=miss)
     if result.error:
         yield result.error
     elif passed is None:

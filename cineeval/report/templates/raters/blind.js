@@ -138,7 +138,7 @@ document.addEventListener("pointerover", ({ target }) => {
 
 // Only the clips near the screen are loaded, and only one plays.
 const nearScreen = new IntersectionObserver(
-  (entries) => entries.forEach(({ target, isIntersecting }) => (isIntersecting ? (target.preload = "metadata") : target.pause())),
+  (entries) => entries.forEach(({ target, isIntersecting }) => (isIntersecting ? (target.preload = "auto") : target.pause())),
   { rootMargin: "50%" },
 );
 for (const video of document.querySelectorAll("video")) {
