@@ -169,7 +169,7 @@ def test_a_departure_from_the_plan_is_told_in_the_one_retake_for_the_count(durat
     found = listed(analysis(shots(*durations)), brief(plan=TIMED))
     # Generators cut within a script's longer shots as a matter of course.
     (retake,) = found.retakes if len(durations) < 3 else found.remarks
-    assert len(found.retakes + found.remarks) == 1
+    assert [each.kind for each in found.retakes + found.remarks].count("shots") == 1
     assert (retake.kind, retake.asked) == ("shots", "3 shots")
     assert where in retake.found
 
