@@ -31,8 +31,8 @@ def camera_of(timeline: Timeline, first_frame: int, end_frame: int) -> Camera:
     phases = phases_of(whole)
     # A move with a stretch of the shot to itself is seen, however much larger the main one is.
     leads = [phase.moves[0] for phase in phases if phase.moves and phase.moves[0] in DIRECTIONS]
-    moves = [move for move in dict.fromkeys(whole.moves + leads) if move != "static"] or whole.moves
-    moves.sort(key=lambda move: move == "handheld")
+    moves: list[Move] = [move for move in dict.fromkeys(whole.moves + leads) if move != "static"]
+    moves = sorted(moves, key=lambda move: move == "handheld") or whole.moves
     times_s = [start_s, *(round(float(phase.steps.times_s[0]), 6) for phase in phases[1:]), end_s]
     spans = [_span(phase, *ends) for phase, ends in zip(phases, pairwise(times_s), strict=True)]
     continuity = 1.0 if moves == ["static"] else _continuity(steps.measured()[1])

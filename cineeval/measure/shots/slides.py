@@ -36,10 +36,14 @@ MIN_SEAM_RATIO = 2.8
 # A fainter seam will do between pictures whose colours lie this many levels apart.
 FAINT_SEAM_RATIO, NEW_COLOURS_LEVELS = 1.7, 12
 SEAM_REACH_PX = 2.5  # how far from the layout's seam the frame's may lie
+# A whip pan leaves under this share of the sharpness, and an edge in its blur is no seam.
+BLURRED_SHARE = 0.5
 # An eased slide starts and ends too slowly for the layouts to show, for this share of its length.
 EASED_END_SHARE = 0.15
 
-_SIDEWAYS = 16  # the first ways of `_layouts`, which take the four directions in turn
+# How many of the ways of `_layouts` move a picture sideways, and how many have a straight seam.
+# These take the four directions in turn.
+_MOVING, _SIDEWAYS = 12, 16
 
 
 def find_slides(
@@ -98,8 +102,12 @@ def _slide_between(timeline: Timeline, earliest: int, latest: int) -> Transition
         first, last = max(start - margin, earliest), min(end + margin, latest)
     is_middle = _is_middle(stages)
     if way < _SIDEWAYS:
+        sharpness = timeline.frames.sharpness[first : last + 1]
+        is_whip_pan = np.median(sharpness) < BLURRED_SHARE * sharpness[[0, -1]].min()
+        # Light that spreads over a scene changes its colours too, and moves nothing.
+        is_new_scene = way < _MOVING and _colours_change(timeline, first, last)
         seam_ratio = _seam_ratio(np.rot90(greys[is_middle], way, (1, 2)), stages[is_middle])
-        if seam_ratio < (FAINT_SEAM_RATIO if _colours_change(timeline, first, last) else MIN_SEAM_RATIO):
+        if is_whip_pan or seam_ratio < (FAINT_SEAM_RATIO if is_new_scene else MIN_SEAM_RATIO):
             return None
     return TransitionFrames(first + 1, last, "other")
 
