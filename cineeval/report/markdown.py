@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from cineeval.phrases import clock
 from cineeval.report.headline import headline_of
@@ -21,6 +22,7 @@ def render_markdown(report: Report) -> str:
     return "\n\n".join([*blocks, "---", _text(" · ".join(say.run_facts()))]) + "\n"
 
 
+@lru_cache(maxsize=1024)  # most cells of a batch's reports are the same
 def _text(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", html.escape(one_line(text), quote=False))
 

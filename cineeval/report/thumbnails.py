@@ -7,8 +7,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import ceil, sqrt
 
-from PIL import Image
-
 from cineeval.measure.analysis import Analysis, Shot, Video
 from cineeval.measure.stills import Measured
 from cineeval.media.stills import Still
@@ -171,11 +169,12 @@ def _nearest(times: list[float], time_s: float) -> int:
 
 def shrunk(jpeg: bytes, count: int) -> bytes:
     """A picture, within its share of a page that holds `count` of them."""
-    room, side = _room_px(count), side_px(count)
+    if len(jpeg) <= SMALL_BYTES_PER_SQUARE_PX * _room_px(count) ** 2:
+        return jpeg
+    from PIL import Image
+
     with Image.open(io.BytesIO(jpeg)) as image:
-        if max(image.size) <= room and len(jpeg) <= SMALL_BYTES_PER_SQUARE_PX * room**2:
-            return jpeg
-        image.thumbnail((side, side))
+        image.thumbnail((side_px(count), side_px(count)))
         image.save(saved := io.BytesIO(), "JPEG", quality=JPEG_QUALITY, optimize=True)
         return saved.getvalue()
 

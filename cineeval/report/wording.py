@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from statistics import fmean
 from typing import Literal
 
@@ -26,6 +27,7 @@ def one_line(text: str) -> str:
     return " ".join(_CONTROLS.sub(" ", text).split())
 
 
+@lru_cache(maxsize=1024)
 def score_text(score: float | None) -> str:
     # Through its decimal digits, so that 2.675 rounds up although the nearest float is a little less.
     return NO_SCORE if score is None else show(Fraction(str(score)))
