@@ -15,7 +15,6 @@ from bench import plain
 from cineeval.measure.features.palette import palette_of, sample_pixels
 from cineeval.measure.scan.bars import Bars, measure_margins
 from cineeval.measure.scan.flow import FlowMeter
-from cineeval.measure.scan.gradient import gradient_grid
 from cineeval.measure.scan.hot_loop import Scanner, ScanSettings
 from cineeval.measure.scan.resize import Resizer
 from cineeval.media.orientation import Orientation
@@ -23,7 +22,7 @@ from cineeval.media.planes import planes_of
 from cineeval.media.probing import probe
 from cineeval_kernels import histogram
 from cineeval_kernels.difference import differences, mean_and_std
-from cineeval_kernels.laplacian import laplacian_grid
+from cineeval_kernels.laplacian import gradient_grid, laplacian_grid
 from cineeval_kernels.light import STATISTICS, light_statistics
 from cineeval_kernels.sample import pick_pixels, to_rgb
 from cineeval_kernels.similarity import fit_similarity
@@ -116,7 +115,8 @@ def gradient(given):
         across, down = np.diff(np.float32(given.detail), axis=1), np.diff(np.float32(given.detail), axis=0)
         return [[cell.mean() for cell in row] for row in plain.cells(across[1:] ** 2 + down[:, 1:] ** 2, 8)]
 
-    return lambda: gradient_grid(given.detail), twin
+    sums, out = np.empty(given.detail.shape[1], np.int32), np.empty((8, 8), np.float32)
+    return lambda: gradient_grid(given.detail, sums, out), twin
 
 
 def farneback(given):

@@ -53,11 +53,13 @@ def measure(
     shot_starts: Sequence[int] | None = None,
     first_image: "Image | None" = None,
     still_side_px: int | None = None,
+    for_judge: bool = True,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> Measured:
     """Like `analyze`, keeping stills of `still_side_px` on the way.
 
-    `shot_starts` replaces the detector, and `first_image` is what the video should open on.
+    `shot_starts` replaces the detector, and `first_image` is what the video should open on. Stills that are
+    not `for_judge` are kept at fewer places.
     """
     if detector not in get_args(Detector):
         raise InputError(f"unknown detector {detector!r}: use one of {', '.join(get_args(Detector))}")
@@ -80,6 +82,7 @@ def measure(
                 lanes if count > 1 else None,
                 threads=decoder_threads(source, cores // count),
                 still_side_px=still_side_px,
+                for_judge=for_judge,
                 spool=spool,
                 on_progress=on_progress or (lambda done, total: None),
             )

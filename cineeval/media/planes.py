@@ -73,8 +73,8 @@ _reformatters = _Reformatters()
 
 def planes_of(frame: Frame) -> Planes:
     frame = _in_standard_range(frame)
-    matrix, full_range = _matrix_of(frame), _is_full_range(frame)
-    if frame.format.name not in ("yuv420p", "yuvj420p") or frame.planes[0].line_size < 0:
+    matrix, full_range, planes = _matrix_of(frame), _is_full_range(frame), frame.planes
+    if frame.format.name not in ("yuv420p", "yuvj420p") or planes[0].line_size < 0:
         color_range = ColorRange.JPEG if full_range else ColorRange.MPEG
         frame = _reformatters.to_planes.reformat(
             frame,
@@ -85,10 +85,9 @@ def planes_of(frame: Frame) -> Planes:
             dst_color_range=color_range,
             threads=1,
         )
+        planes = frame.planes
     # PyAV's planes are buffers, though its type stubs do not say so.
-    y, u, v = (
-        np.ndarray((each.height, each.line_size), np.uint8, cast(bytes, each)) for each in frame.planes
-    )
+    y, u, v = [np.ndarray((each.height, each.line_size), np.uint8, cast(bytes, each)) for each in planes]
     black, white = (0.0, 255.0) if full_range else (16.0, 235.0)
     return Planes(y, u, v, frame.width, frame.height, black, white, _rgb_matrix(matrix, full_range))
 

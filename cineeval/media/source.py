@@ -1,6 +1,6 @@
 """The one interface to a video, whether it is a file, a folder of pictures or frames in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -52,8 +52,11 @@ class Decoder(Protocol):
     def sequence(self) -> Iterator[VideoFrame]:
         """Every frame that can be decoded, passing over damage. The decoder must be new."""
 
-    def span(self, span: FrameSpan) -> Iterator[VideoFrame]:
-        """Exactly the span's frames. Raises UnreliableSpanError rather than give any others."""
+    def span(self, span: FrameSpan, only: Sequence[int] | None = None) -> Iterator[VideoFrame]:
+        """Exactly the span's frames, or those with the rising numbers `only`.
+
+        Raises UnreliableSpanError rather than give any others.
+        """
 
 
 class Footage(Protocol):

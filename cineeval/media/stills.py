@@ -85,7 +85,7 @@ def read_crops(source: Source, crops: Iterable[Crop], side_px: int, *, threads: 
         return encode(_by_seeking(source, list(regions), threads))
     except UnreliableSpanError:
         with source.footage.decoder() as decoder:
-            return encode(_pick(decoder.sequence(), 0, list(regions)))
+            return encode(_pick(decoder.sequence(), list(regions)))
 
 
 def _by_seeking(source: Source, wanted: list[int], threads: int) -> Iterator[tuple[int, Frame]]:
@@ -94,11 +94,12 @@ def _by_seeking(source: Source, wanted: list[int], threads: int) -> Iterator[tup
     starts = [span.first_frame for span in source.keyframes]
     with source.footage.decoder(threads=threads) as decoder:
         for keyframe, group in groupby(wanted, lambda frame: bisect_right(starts, frame) - 1):
-            yield from _pick(decoder.span(source.keyframes[keyframe]), starts[keyframe], list(group))
+            numbers = list(group)
+            yield from zip(numbers, decoder.span(source.keyframes[keyframe], numbers), strict=True)
 
 
-def _pick(frames: Iterator[Frame], first_frame: int, wanted: list[int]) -> Iterator[tuple[int, Frame]]:
+def _pick(frames: Iterator[Frame], wanted: list[int]) -> Iterator[tuple[int, Frame]]:
     chosen = set(wanted)
-    for number, frame in zip(range(first_frame, wanted[-1] + 1), frames, strict=False):
+    for number, frame in zip(range(wanted[-1] + 1), frames, strict=False):
         if number in chosen:
             yield number, frame

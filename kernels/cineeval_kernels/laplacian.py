@@ -1,4 +1,4 @@
-"""F8: the variance of the Laplacian in each cell of an 8x8 grid."""
+"""F8: the variance of the Laplacian, and the steepness of edges, in each cell of an 8x8 grid."""
 
 import numpy as np
 
@@ -40,3 +40,32 @@ def laplacian_grid(grey: Bytes, columns: Ints, out: Floats) -> float:
             out[band, cell] = total_squares / count - (total / count) * (total / count)
             mean += out[band, cell] / (GRID * GRID)
     return mean
+
+
+@kernel
+def gradient_grid(grey: Bytes, sums: Ints, out: Floats) -> None:
+    """In the same cells, the mean squared step to the next pixel, across plus down.
+
+    Set against the Laplacian, it tells blurred from faint. `sums` is scratch, as long as a row.
+    """
+    height, width = grey.shape
+    inner = sums[1 : width - 1]
+    for band in range(GRID):
+        top, bottom = max(band * height // GRID, 1), min((band + 1) * height // GRID, height - 1)
+        for x in range(width - 2):
+            inner[x] = 0
+        for y in range(top, bottom):
+            row, below = grey[y], grey[y + 1]
+            for x in range(width - 2):
+                level = np.int32(row[x + 1])
+                across, down = (
+                    np.int32(np.int32(row[x + 2]) - level),
+                    np.int32(np.int32(below[x + 1]) - level),
+                )
+                inner[x] += across * across + down * down
+        for cell in range(GRID):
+            left, right = max(cell * width // GRID, 1), min((cell + 1) * width // GRID, width - 1)
+            total = 0
+            for x in range(left, right):
+                total += sums[x]
+            out[band, cell] = total / ((bottom - top) * (right - left))

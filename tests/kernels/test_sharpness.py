@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 from bench import plain
-from cineeval.measure.scan.gradient import gradient_grid
-from cineeval_kernels.laplacian import laplacian_grid
+from cineeval_kernels.laplacian import gradient_grid, laplacian_grid
 
 
 def over_cells(statistic, inner):
@@ -33,4 +32,6 @@ def test_laplacian_variances_are_those_of_opencv(grey):
 def test_gradients_are_the_mean_squared_steps(grey):
     levels = grey.astype(float)
     squares = np.diff(levels, axis=1)[1:-1, 1:] ** 2 + np.diff(levels, axis=0)[1:, 1:-1] ** 2
-    np.testing.assert_allclose(gradient_grid(grey), over_cells(np.nanmean, squares), rtol=1e-4)
+    ours = np.empty((8, 8), np.float32)
+    gradient_grid(grey, np.full(grey.shape[1], -1, np.int32), ours)
+    np.testing.assert_allclose(ours, over_cells(np.nanmean, squares), rtol=1e-4)

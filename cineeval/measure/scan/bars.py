@@ -1,7 +1,6 @@
 """Black bars and blurred padding: one decision for the file, since they would distort every measurement."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -117,7 +116,7 @@ def guess_bars(source: Source) -> Bars:
 
 def _frames_of(decoder: Decoder, span: FrameSpan) -> Iterator[Frame]:
     """The keyframe alone first, as it is usually enough: a decoder would hold it back for a few more."""
-    yield from decoder.span(replace(span, pts=span.pts[:1]))
+    yield from decoder.span(span, [span.first_frame])
     yield from islice(decoder.span(span), 1, None)
 
 

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from cineeval.measure.scan.bars import Bars, measure_margins
 from cineeval.measure.scan.flow import FlowMeter
-from cineeval.measure.scan.gradient import gradient_grid
 from cineeval.measure.scan.keeping import StillKeeper
 from cineeval.measure.scan.resize import Box, Resizer
 from cineeval.measure.timeline import Bytes, Flows, Frames, Looks, packed_histogram
@@ -20,7 +19,7 @@ from cineeval.media.source import NO_TIMESTAMP
 from cineeval.media.stills import StillFormat
 from cineeval_kernels import histogram, light
 from cineeval_kernels.difference import differences, mean_and_std
-from cineeval_kernels.laplacian import GRID, laplacian_grid
+from cineeval_kernels.laplacian import GRID, gradient_grid, laplacian_grid
 from cineeval_kernels.sample import is_combed, pick_pixels, to_rgb
 from cineeval_kernels.similarity import fit_similarity
 
@@ -52,6 +51,7 @@ class ScanSettings:
     bars: Bars
     stills: StillFormat | None
     hold_bytes: int = 0  # of frames that may wait, decoded, until their stills are asked for
+    stills_per_s: float = LOOKS_PER_S
 
     def shape(self, long_side_px: int) -> tuple[int, int]:
         """Rows and columns of the upright picture inside the bars, at a given size."""
@@ -136,6 +136,7 @@ class Scanner:
         """
         rows = self._empty_rows(len(times_s) - 1)
         is_flow_due, is_look_due = _ticks(times_s, FLOWS_PER_S), _ticks(times_s, LOOKS_PER_S)
+        is_still_due = _ticks(times_s, self._settings.stills_per_s)
         pts: list[int] = []
         keyframes: list[int] = []
         flows: dict[int, NDArray[np.float16]] = {}
@@ -159,9 +160,11 @@ class Scanner:
                 recent_change = max(change, RECENT_CHANGE_DECAY * recent_change)
             else:
                 head_counts = self._counts.copy()
-            if is_look := not row or is_sudden or is_look_due[row]:
+            if not row or is_sudden or is_look_due[row]:
                 looks.append(self._look(first_frame + row, planes))
-            self._keeper.offer(first_frame + row, frame, is_sudden=is_sudden, is_look=is_look)
+            self._keeper.offer(
+                first_frame + row, frame, is_sudden=is_sudden, is_due=not row or is_still_due[row]
+            )
             if is_flow_due[row]:
                 self._sample_flow.push(self._resizer.resize(self._detail, self._flow_grey))
                 if not flows:
@@ -232,6 +235,8 @@ class Scanner:
         """One row of `Looks`."""
         statistics = np.empty(light.STATISTICS, np.float32)
         light.light_statistics(self._rgb, self._grey_counts, statistics)
+        gradient = np.empty((GRID, GRID), np.float32)
+        gradient_grid(self._detail, self._laplacian_scratch[0], gradient)
         every = slice(PALETTE_PIXEL_STEP // 2, None, PALETTE_PIXEL_STEP)
         return (
             frame,
@@ -239,7 +244,7 @@ class Scanner:
             packed_histogram(self._counts),
             self._rgb[:, every, every].copy(),
             self._laplacian.copy(),
-            gradient_grid(self._detail),
+            gradient,
             measure_margins(planes),
         )
 
@@ -252,9 +257,9 @@ class Scanner:
         return rows, columns
 
     def _flow_field(self) -> NDArray[np.float16]:
-        field = self._sample_flow.flow()[:, *self._flow_points()].copy()
-        field[:2] /= hypot(*self._flow_grey.shape)
-        return np.minimum(field, np.finfo(np.float16).max).astype(np.float16)
+        points = self._sample_flow.flow()[:, *self._flow_points()].copy()
+        points[:2] /= hypot(*self._flow_grey.shape)
+        return np.minimum(points, np.finfo(np.float16).max).astype(np.float16)
 
     def _flow_places(self) -> list[NDArray[np.float32]]:
         """Where the points lie from the centre, down and across, in diagonals."""

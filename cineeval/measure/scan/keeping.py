@@ -18,7 +18,7 @@ class StillKeeper:
         self._recent: list[Frame] = []  # the last two
         self._was_sudden = False
 
-    def offer(self, number: int, frame: Frame, *, is_sudden: bool, is_look: bool) -> None:
+    def offer(self, number: int, frame: Frame, *, is_sudden: bool, is_due: bool) -> None:
         """Called for each frame in order. `is_sudden` says that the step into it was."""
         if is_sudden:
             self._keep(number - 1, self._recent[-1])
@@ -27,7 +27,7 @@ class StillKeeper:
                 self._hold(number - 2, self._recent[-2])
         elif self._was_sudden:
             self._hold(number, frame)
-        if is_look:
+        if is_sudden or is_due:
             self._keep(number, frame)
         self._recent, self._was_sudden = [*self._recent[-1:], frame], is_sudden
 

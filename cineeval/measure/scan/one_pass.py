@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cineeval.measure.scan.bars import Bars, bars_of, guess_bars
 from cineeval.measure.scan.effort import rough_cost_s
-from cineeval.measure.scan.hot_loop import Part, Scanner, ScanSettings
+from cineeval.measure.scan.hot_loop import LOOKS_PER_S, Part, Scanner, ScanSettings
 from cineeval.measure.scan.joiner import Joiner
 from cineeval.measure.scan.spool import StillSpool
 from cineeval.measure.timeline import Timeline
@@ -31,6 +31,8 @@ MAX_FRAMES_PER_PACKET = 2
 # Many stills are never asked for, and a crop would mean decoding most of the clip again.
 SHORT_CLIP_S = 15
 HOLD_BYTES = 96 * 2**20
+# A page shows about seven stills of a shot, and these are enough to choose them from.
+PAGE_STILLS = 14
 
 
 @dataclass(frozen=True)
@@ -52,14 +54,16 @@ def scan(
     *,
     threads: int,
     still_side_px: int | None,
+    for_judge: bool,
     spool: StillSpool,
     on_progress: Progress,
 ) -> Scan:
     """Measure every frame: by spans in `lanes` or, without them, in one sequence."""
     stills = StillFormat.of(source, still_side_px) if still_side_px else None
     hold_bytes = HOLD_BYTES if stills and lanes is None and source.duration_s <= SHORT_CLIP_S else 0
+    stills_per_s = LOOKS_PER_S if for_judge else min(max(PAGE_STILLS / source.duration_s, 1), LOOKS_PER_S)
     settings = ScanSettings(
-        source.width, source.height, source.orientation, guess_bars(source), stills, hold_bytes
+        source.width, source.height, source.orientation, guess_bars(source), stills, hold_bytes, stills_per_s
     )
     result = _Pass(source, settings, spool, on_progress).run(lanes, threads)
     bars = bars_of(result.timeline.looks.margins)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cineeval.measure.timeline import Bytes
-from cineeval_kernels.shrink import shrink
+from cineeval_kernels.shrink import scratch_length, shrink
 
 Box = tuple[int, int, int, int]  # left, top, width and height in pixels
 
@@ -18,7 +18,7 @@ class Resizer:
     ) -> Bytes:
         """Fill `out` from the plane, or from a box inside it, and return it."""
         height, width = plane.shape
-        if len(self._line) < width + 2:
-            self._line, self._sums = np.empty(width + 2, np.uint16), np.empty(width + 2, np.int32)
+        if len(self._line) < (length := scratch_length(width, out.shape[1])):
+            self._line, self._sums = np.empty(length, np.uint16), np.empty(length, np.int32)
         shrink(plane, box or (0, 0, width, height), black, white, self._line, self._sums, out)
         return out

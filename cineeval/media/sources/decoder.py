@@ -1,10 +1,12 @@
 """Decoding frames in display order: one span at a time, or the whole file in one sequence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import cast
 
 import av
+import numpy as np
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
@@ -27,13 +29,16 @@ class FileDecoder:
             yield from self._decode(packet)
         yield from self._decode(None)
 
-    def span(self, span: FrameSpan) -> Iterator[av.VideoFrame]:
-        due = iter(span.pts.tolist())
-        first_pts, last_pts = int(span.pts[0]), int(span.pts[-1])
-        bad_before = self.bad_packets
-        for packet in self._packets_of(span):
+    def span(self, span: FrameSpan, only: Sequence[int] | None = None) -> Iterator[av.VideoFrame]:
+        wanted = (span.pts if only is None else span.pts[np.subtract(only, span.first_frame)]).tolist()
+        due, needed, bad_before = iter(wanted), set(wanted), self.bad_packets
+        for packet in self._packets_of(replace(span, pts=span.pts[span.pts <= wanted[-1]])):
+            # A frame that is not wanted, and that no other refers to, need not be decoded.
+            is_needed = only is None or packet is None or packet.pts in needed
+            self._codec.skip_frame = "DEFAULT" if is_needed else "NONREF"
             for frame in self._decode(packet):
-                if frame.pts is not None and not first_pts <= frame.pts <= last_pts:
+                is_within = frame.pts is None or wanted[0] <= frame.pts <= wanted[-1]
+                if not is_within or (only is not None and frame.pts not in needed):
                     continue
                 if frame.pts != next(due, None) or self.bad_packets > bad_before:
                     raise UnreliableSpanError

@@ -1,6 +1,6 @@
 """What the sources of separate pictures share: any frame can be had at once, and none has a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 
@@ -23,8 +23,8 @@ class NumberedDecoder:
     def sequence(self) -> Iterator[VideoFrame]:
         return filter(None, map(self._read, range(self._count)))
 
-    def span(self, span: FrameSpan) -> Iterator[VideoFrame]:
-        for frame in map(self._read, range(span.first_frame, span.end_frame)):
+    def span(self, span: FrameSpan, only: Sequence[int] | None = None) -> Iterator[VideoFrame]:
+        for frame in map(self._read, only or range(span.first_frame, span.end_frame)):
             if frame is None:
                 raise UnreliableSpanError
             yield frame

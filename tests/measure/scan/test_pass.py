@@ -21,12 +21,13 @@ from cineeval.measure import pipeline
 from cineeval.measure.pipeline import measure
 from cineeval.measure.scan import one_pass
 from cineeval.measure.scan.effort import lane_count
+from cineeval.media import stills
 from cineeval.media.orientation import WHOLE_FRAME
 from cineeval.media.planes import size_bytes_of
 from cineeval.media.probing import probe
 from cineeval.media.source import MIN_SPAN_FRAMES, Source, split_at_keyframes
 from cineeval.media.sources.video_file import FileFootage
-from cineeval.media.stills import read_crops, read_stills
+from cineeval.media.stills import StillFormat, read_crops, read_stills
 from cineeval.workers import lanes
 
 STILL_SIDE_PX = 96
@@ -167,6 +168,23 @@ def test_a_short_clip_holds_two_frames_on_each_side_of_a_sudden_step(tmp_path):
     with measure(path, workers=1, still_side_px=STILL_SIDE_PX) as measured:
         (jump,) = measured.analysis.defects
         assert len(jump.frames) == 4 and set(jump.frames) <= measured.spool.held.keys()
+
+
+def test_a_page_keeps_fewer_stills_of_the_same_measurements(clip):
+    with measure(clip, workers=1, still_side_px=STILL_SIDE_PX, for_judge=False) as measured:
+        assert measured.analysis.to_dict() == everything(clip, 1)[1]
+        assert 12 <= len(measured.spool.held) <= 40
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_frames_picked_from_a_span_are_those_of_the_whole_sequence(clip, threads):
+    """The frames between them that nothing refers to are not decoded."""
+    source, wanted = probe(clip), [3, 4, 5, 48, 49, 50, 77, 98, 151, 299]
+    with source.footage.decoder() as decoder:
+        still_format = StillFormat.of(source, STILL_SIDE_PX)
+        twin = [still_format.encode(frame) for at, frame in enumerate(decoder.sequence()) if at in wanted]
+    picked = stills._by_seeking(source, wanted, threads)
+    assert [still_format.encode(frame) for _, frame in picked] == twin
 
 
 def test_progress_rises_to_the_last_frame(clip):
