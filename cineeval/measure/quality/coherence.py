@@ -37,12 +37,10 @@ def measure_signals(timeline: Timeline, cutting: Cutting, movement: Movement) ->
     """(signals, frames): the logarithm of each signal over its typical value."""
     frames, reach = timeline.frames, timeline.frames_in(REACH_S)
     counts = _counted_steps(timeline, cutting)
-    # A change grows with the time between frames, but noise does not, so the residual is scaled by the root.
+    # Summed over a fixed time, so that repeating frames changes nothing. Residuals add as noise does, in squares.
     rate = timeline.fps / RATED_FPS
-    residual, misfit = (
-        _near_means(values, counts, reach)
-        for values in (frames.residual * rate**0.5, frames.motion[:, MISFIT] * rate)
-    )
+    residual = np.sqrt(np.maximum(rate * _near_means(np.square(frames.residual), counts, reach), 0))
+    misfit = rate * _near_means(frames.motion[:, MISFIT], counts, reach)
     is_whole = _unbroken(movement, counts)
     is_compared = is_whole & np.concatenate([[False], is_whole])[:-1]
     erratic, speed = (
@@ -88,7 +86,7 @@ def _unbroken(movement: Movement, counts: NDArray[np.bool_]) -> NDArray[np.bool_
 def _by_frame(values: NDArray[Any], movement: Movement, count: int) -> NDArray[Any]:
     if not len(values):
         return np.zeros(count)
-    return values[np.minimum(np.searchsorted(movement.end_frame, np.arange(count)), len(values) - 1)]
+    return np.take(values, np.searchsorted(movement.end_frame, np.arange(count)), mode="clip")
 
 
 def _near_means(values: NDArray[Any], counts: NDArray[Any], reach: int) -> Values:

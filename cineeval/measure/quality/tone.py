@@ -10,7 +10,7 @@ from cineeval.measure.timeline import Floats, Frames, Indices
 LIGHT, COLOUR, SPREADS, DETAIL = 0, slice(1, 3), slice(3, 6), 6
 CHROMA_WEIGHT = 2.5  # U and V use far less of their range than Y does
 SPREAD_WEIGHT = 1.5  # contrast and saturation are seen sooner than an even shift
-DETAIL_LEVELS = 18  # for each factor of e in the Laplacian variance
+DETAIL_LEVELS = 21  # for each factor of e in the Laplacian variance
 _SHARPNESS_FLOOR = 2  # what coding noise gives a flat picture
 
 

@@ -58,7 +58,7 @@ def measure_wander(timeline: Timeline, shot: ShotFrames) -> Wander | None:
     drift = courses[0] * amount / (_settled(courses[0]) + 1e-6)
     hold = _layout_hold(cells[:, LIGHT])
     trust = float(np.interp(hold, SHORT_SHOT_HOLD if duration_s < SHORT_SHOT_S else HOLD, (0, 1)))
-    return Wander(which, drift * trust, amount * trust)
+    return Wander(which, np.asarray(drift * trust, np.float32), amount * trust)
 
 
 def _shared_views(travel: Floats, rows: int, columns: int) -> tuple[Floats, Floats]:
@@ -67,7 +67,7 @@ def _shared_views(travel: Floats, rows: int, columns: int) -> tuple[Floats, Floa
 
     def inside(side: int, shift: Floats, scale: Floats) -> NDArray[np.floating]:
         place = (np.arange(side, dtype=np.float32) + (1 - side) / 2) * scale + shift * diagonal
-        return np.clip((side / 2 - abs(place)) / scale + 0.5, 0, 1)
+        return np.asarray(np.clip((side / 2 - abs(place)) / scale + 0.5, 0, 1))
 
     def view(shift: Floats, scale: Floats) -> Floats:
         down, across = (
@@ -76,7 +76,7 @@ def _shared_views(travel: Floats, rows: int, columns: int) -> tuple[Floats, Floa
         )
         return np.asarray(down[:, :, None] * across[:, None], np.float32)
 
-    return view(travel, growth), view(-travel / growth, 1 / growth)
+    return view(travel, growth), view(-travel * np.reciprocal(growth), np.reciprocal(growth))
 
 
 def _without_event(steps: Floats, length: int) -> Floats:
@@ -95,7 +95,7 @@ def _course(steps: Floats) -> Floats:
     change = path - path[: max(1, len(path) // 10)].mean(axis=0)
     change[change[:, LIGHT] < 0, LIGHT] *= DIMMING_WEIGHT
     change[:, DETAIL] = np.minimum(change[:, DETAIL], 0)  # more detail is no fault
-    return size_of(change) / UNIT_LEVELS
+    return size_of(change / UNIT_LEVELS)
 
 
 def _settled(course: Floats) -> float:

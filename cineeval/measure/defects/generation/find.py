@@ -21,8 +21,6 @@ from cineeval.measure.sound import Soundtrack
 from cineeval.measure.timeline import Timeline
 
 SAME_EVENT_S = 0.1
-# What else a seam measures as.
-_LIKE_A_SEAM = ("jump", "dropout", "seam")
 
 
 def add_generation_defects(
@@ -76,15 +74,18 @@ def _seams(
 
 
 def _with_seam(defects: list[Defect], seam: Defect) -> list[Defect]:
+    """A seam may also measure as a jump or a dropout, and be both seen and heard."""
+    likes = ("seam", "dropout" if seam.is_audible else "jump")
     same = [
         each
         for each in defects
-        if each.type in _LIKE_A_SEAM and (_is_case_of(each, seam) or _is_case_of(seam, each))
+        if each.type in likes and (_is_case_of(each, seam) or _is_case_of(seam, each))
     ]
     if not same:
         return [*defects, seam]
-    # A series names its cases, and otherwise what was found first keeps its name.
-    named = seam if seam.period and not any(each.period for each in same) else same[0]
+    # A series names its cases. A slight seam alone says less than what was found first.
+    is_slight = seam.severity == "minor" and not seam.period
+    named = next((each for each in same if each.period or is_slight), seam)
     if any(each.severity == "major" for each in [seam, *same]):
         named = replace(named, severity="major")
     return [*(each for each in defects if each not in same), named]

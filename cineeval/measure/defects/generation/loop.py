@@ -86,7 +86,7 @@ def _distances(pictures: Bytes, others: Bytes) -> Floats:
     others = np.broadcast_to(others, pictures.shape)
     chunks = (slice(first, first + _CHUNK_FRAMES) for first in range(0, len(pictures), _CHUNK_FRAMES))
     sums = [apart(pictures[chunk], others[chunk]).sum(axis=1, dtype=np.uint32) for chunk in chunks]
-    return np.concatenate(sums).astype(np.float32) / pictures.shape[1]
+    return np.asarray(np.concatenate(sums) / pictures.shape[1], np.float32)
 
 
 def _is_replay(pictures: Bytes, found: _Return, length: int) -> bool:

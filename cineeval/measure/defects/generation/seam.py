@@ -51,7 +51,8 @@ def _abrupt_steps(frames: Frames) -> NDArray[np.bool_]:
     change = size_of(np.diff(rough, axis=0, prepend=rough[:1]))
     colour = frames.chroma[:, :, 1::3, 1::3]
     change[1:] += 2 * CHROMA_WEIGHT * apart(colour[1:], colour[:-1]).mean(axis=(1, 2, 3), dtype=np.float32)
-    return is_crest(change) & (change > np.maximum(STEP_LEVELS[0] / 2, 1.5 * greatest_beside(change)))
+    is_large: NDArray[np.bool_] = change > np.maximum(STEP_LEVELS[0] / 2, 1.5 * greatest_beside(change))
+    return is_large & is_crest(change)
 
 
 def _tone_step(timeline: Timeline, frame: int, side: int) -> Severity | None:
@@ -105,7 +106,7 @@ def _turns(timeline: Timeline, has_sides: NDArray[np.bool_], side: int) -> Itera
     """Frames at which one steady move of the whole picture becomes another, with no easing."""
     motion = timeline.frames.motion
     velocity = (motion[:, SHIFT_X] + 1j * motion[:, SHIFT_Y]) * timeline.fps / 24
-    kick = abs(np.diff(velocity, prepend=0))
+    kick = abs(np.diff(velocity, prepend=0)).astype(np.float32)
     for frame in np.flatnonzero(
         has_sides & (kick > TURN_SPEED) & (kick > STEADY_RATIO[0] * greatest_beside(kick))
     ).tolist():

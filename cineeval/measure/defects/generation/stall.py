@@ -3,15 +3,15 @@
 import numpy as np
 
 from cineeval.measure.defects.frames import DefectFrames
-from cineeval.measure.defects.series import apart, quantile, runs
+from cineeval.measure.defects.series import quantile, runs
 from cineeval.measure.quality.movement import Movement
 from cineeval.measure.shots.cutting import Cutting, ShotFrames
 from cineeval.measure.timeline import Floats, Timeline
 
 MIN_STILL_S = 1.5  # of a shot among others; less is a beat
 STILL_SPEED = 0.0002  # of the fastest part: a pixel and a half a second, at 320
-# No pixel of the thumbnail strays further than this from the first frame's, so no distant bird flies.
-DEAD_LEVELS = 6
+# No pixel of the thumbnail strays this far from its mean, or this share of the contrast: not even a far bird.
+DEAD_LEVELS, DEAD_SHARE = 5, 0.2
 STILL_SHARE = 0.5  # of the video; a title card or a pack shot takes less
 _CHECKED_FRAMES = 24
 
@@ -29,10 +29,12 @@ def find_stills(timeline: Timeline, cutting: Cutting, movement: Movement) -> lis
         start, end = shot.clear_start_frame, shot.clear_end_frame
         speeds = movement.top_speed[movement.inside(start, end)]
         is_long = len(cutting.shots) == 1 or end - start >= timeline.frames_in(MIN_STILL_S)
-        if is_long and len(speeds) and quantile(speeds, 0.9) < STILL_SPEED and not timeline.is_blank[start]:
-            some = timeline.frames.luma[start : end : max(1, (end - start) // _CHECKED_FRAMES)]
-            strays = apart(some, some[len(some) // 2]).max(axis=(1, 2))
-            is_dead[start, end] = quantile(strays, 0.9) <= DEAD_LEVELS
+        speed = quantile(speeds, 0.9)
+        if is_long and len(speeds) and speed < STALL_SPEED and not timeline.is_blank[start]:
+            # Grain reads as slow motion, so the pixels have the last word.
+            dead = _is_dead(timeline, start, end)
+            if dead or speed < STILL_SPEED:
+                is_dead[start, end] = dead
     is_most = sum(end - start for (start, end), dead in is_dead.items() if dead) >= STILL_SHARE * len(
         timeline
     )
@@ -40,6 +42,12 @@ def find_stills(timeline: Timeline, cutting: Cutting, movement: Movement) -> lis
         DefectFrames("still", start, end, dead and is_most, (start, end - 1))
         for (start, end), dead in is_dead.items()
     ]
+
+
+def _is_dead(timeline: Timeline, start: int, end: int) -> bool:
+    some = timeline.frames.luma[start : end : max(1, (end - start) // _CHECKED_FRAMES)]
+    strays = abs(some - some.mean(axis=0, dtype=np.float32)).max(axis=(1, 2))
+    return quantile(strays, 0.9) <= min(DEAD_LEVELS, DEAD_SHARE * float(timeline.frames.std[start]))
 
 
 def find_stalls(timeline: Timeline, shot: ShotFrames, movement: Movement) -> list[DefectFrames]:
