@@ -37,7 +37,7 @@ def measure_signals(timeline: Timeline, cutting: Cutting, movement: Movement) ->
     """(signals, frames): the logarithm of each signal over its typical value."""
     frames, reach = timeline.frames, timeline.frames_in(REACH_S)
     counts = _counted_steps(timeline, cutting)
-    # Summed over a fixed time, so that repeating frames changes nothing. Residuals add as noise does, in squares.
+    # Summed over a fixed time, so that repeating frames changes nothing. Residuals add in squares.
     rate = timeline.fps / RATED_FPS
     residual = np.sqrt(np.maximum(rate * _near_means(np.square(frames.residual), counts, reach), 0))
     misfit = rate * _near_means(frames.motion[:, MISFIT], counts, reach)

@@ -8,6 +8,7 @@ from bench.clips import Subject, camera_path, film
 from tests.measure.quality.takes import (
     FPS,
     SIZE,
+    burnt,
     clipped,
     filmed,
     flat,
@@ -115,6 +116,10 @@ NOTHING = {
     "a cutaway": lambda: dialogue(3),
     "a visitor": visitor,
     "subtitles": subtitles,
+    "a flash": lambda: (frames := take(3, right=0))[:FPS] + [burnt(frames[FPS], 1)] + frames[FPS + 1 :],
+    "a blur that passes": lambda: [
+        smeared(frame, number // FPS == 1) for number, frame in enumerate(take(3))
+    ],
     "repeated frames": lambda: [frame for frame in take(3) for _ in range(3)],
 }
 NO_RETAKE = {

@@ -60,13 +60,13 @@ def _seams(
         [each for each in defects if each.type in ("flash", "glitch", "black", "blank")], timeline
     )
     is_noise = _covered([each for each in defects if each.type == "noise"], timeline)
-    is_flicker = _covered([each for each in defects if each.type == "flicker"], timeline)
+    is_unsteady = _covered([each for each in defects if each.type in ("flicker", "blur")], timeline)
     # A strong seam in a regular series may have been taken for a cut.
     may_be_seam = in_shot | is_noise
     for cut in (each.start_frame for each in cutting.transitions if each.type == "cut"):
         may_be_seam[cut] |= likeness(luma[cut - 1], luma[cut]) > SAME_PICTURE
     seen = find_regular_seams(timeline, may_be_seam & is_calm)
-    seen += find_single_seams(timeline, in_shot & is_calm & ~is_noise & ~is_flicker)
+    seen += find_single_seams(timeline, in_shot & is_calm & ~is_noise & ~is_unsteady)
     cuts_s = [timeline.time_s(each.middle_frame) for each in cutting.transitions]
     return [each.in_seconds(timeline) for each in seen] + (
         find_sound_seams(soundtrack, cuts_s) if soundtrack else []

@@ -12,7 +12,7 @@ from cineeval.measure.timeline import Bytes, Floats, Timeline
 
 MATCH_S = 0.75  # a repeat lasts at least this long
 # Every frame is compared with a few landmarks, so the work grows only as the length does.
-LANDMARK_S, MAX_LANDMARKS = 1.0, 24
+LANDMARK_S, MAX_LANDMARKS = 1.0, 48
 AWAY_LEVELS = 10  # the picture first changed by this much on average, ...
 RETURN_RATIO = 5  # ... and this many times more than it differs on its return
 REPLAY = 0.85  # the correlation of what happens the first time with what happens the second
@@ -62,8 +62,9 @@ def find_loops(timeline: Timeline, cutting: Cutting) -> list[DefectFrames]:
 def _returns(pictures: Bytes, landmark: int, length: int) -> list[_Return]:
     """The closest returns to a landmark that keep close for `length` frames, earliest first."""
     distance = _distances(pictures[landmark : len(pictures) - length + 1], pictures[landmark])
-    # A flash is no journey, so no picture counts as farther away than an unrelated one would be.
-    away = np.minimum(np.maximum.accumulate(distance), 1.5 * pictures[landmark].std())
+    # A flash is no journey: the picture has to stay away, and is never farther than an unrelated one.
+    stayed = np.minimum(distance, np.concatenate([np.zeros(length, np.float32), distance[:-length]]))
+    away = np.minimum(np.maximum.accumulate(stayed), 1.5 * pictures[landmark].std())
     ratio = np.where(away >= AWAY_LEVELS, away / (distance + 0.5), 0)
     ratio[:length] = 0
     found = []
@@ -77,7 +78,7 @@ def _returns(pictures: Bytes, landmark: int, length: int) -> list[_Return]:
         again = landmark + lag
         apart_by = apart(pictures[landmark : landmark + length], pictures[again : again + length]).mean()
         if away[lag] >= RETURN_RATIO * apart_by:
-            found.append(_Return(landmark, again, float(away[lag]), landmark + int(distance[:lag].argmax())))
+            found.append(_Return(landmark, again, float(away[lag]), landmark + int(stayed[:lag].argmax())))
     return found
 
 
@@ -109,6 +110,8 @@ def _is_rewound(pictures: Bytes, found: _Return, cutting: Cutting, stays: bool) 
 
     When the two are alike, it tells only if the video `stays` there to its end.
     """
+    if pictures[found.farthest].std() < AWAY_LEVELS:
+        return False  # it only went blank
     left_off = min(cutting.shots[0].clear_end_frame - 1, found.farthest)
     to_start, to_end = _distances(pictures[[found.landmark, left_off]], pictures[found.frame])
     is_back = to_end > (0.9 * to_start if stays else 2 * to_start + MOVING_LEVELS)

@@ -30,7 +30,7 @@ LATE_SHARE = 1.25  # of the usual time for a frame: files joined by copying leav
 
 
 def find_single_seams(timeline: Timeline, is_plain: NDArray[np.bool_]) -> list[DefectFrames]:
-    """`is_plain` marks the steps that lie inside a shot, and in no flash, flicker or collapse."""
+    """`is_plain` marks the steps that lie inside a shot, and in no other defect that changes the tone."""
     side = max(3, timeline.frames_in(SIDE_S))
     unplain = np.cumsum(~is_plain)
     has_sides = np.zeros_like(is_plain)

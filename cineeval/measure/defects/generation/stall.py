@@ -8,7 +8,7 @@ from cineeval.measure.quality.movement import Movement
 from cineeval.measure.shots.cutting import Cutting, ShotFrames
 from cineeval.measure.timeline import Floats, Timeline
 
-MIN_STILL_S = 1.5  # of a shot among others; less is a beat
+MIN_STILL_S = 1.5  # less is a beat
 STILL_SPEED = 0.0002  # of the fastest part: a pixel and a half a second, at 320
 # No pixel of the thumbnail strays this far from its mean, or this share of the contrast: not even a far bird.
 DEAD_LEVELS, DEAD_SHARE = 5, 0.2
@@ -28,13 +28,14 @@ def find_stills(timeline: Timeline, cutting: Cutting, movement: Movement) -> lis
     for shot in cutting.shots:
         start, end = shot.clear_start_frame, shot.clear_end_frame
         speeds = movement.top_speed[movement.inside(start, end)]
-        is_long = len(cutting.shots) == 1 or end - start >= timeline.frames_in(MIN_STILL_S)
+        is_long = end - start >= timeline.frames_in(MIN_STILL_S)
         speed = quantile(speeds, 0.9)
-        if is_long and len(speeds) and speed < STALL_SPEED and not timeline.is_blank[start]:
+        is_slow = len(speeds) > 0 and speed < STALL_SPEED
+        if is_slow and (is_long or len(cutting.shots) == 1) and not timeline.is_blank[start]:
             # Grain reads as slow motion, so the pixels have the last word.
             dead = _is_dead(timeline, start, end)
             if dead or speed < STILL_SPEED:
-                is_dead[start, end] = dead
+                is_dead[start, end] = dead and is_long
     is_most = sum(end - start for (start, end), dead in is_dead.items() if dead) >= STILL_SHARE * len(
         timeline
     )
