@@ -30,6 +30,14 @@ def tones(cells: Floats, sharpness: Floats, weights: Floats | None = None) -> Fl
     return np.column_stack([means, SPREAD_WEIGHT * spreads, detail])
 
 
+def relit(tone: Floats, gain: NDArray[np.floating]) -> Floats:
+    """What each gain in the light alone would make of a tone."""
+    gain = np.asarray(gain)[..., None]
+    return np.concatenate(
+        [gain * tone[:DETAIL], tone[DETAIL] + 2 * DETAIL_LEVELS * np.log(gain)], axis=-1, dtype=np.float32
+    )
+
+
 def size_of(change: NDArray[np.floating]) -> Floats:
     """How large changes of tone are, in levels."""
     return np.asarray(np.sqrt(np.square(change).sum(axis=-1)), np.float32)

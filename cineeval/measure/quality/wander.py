@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cineeval.measure.defects.series import quantile
-from cineeval.measure.quality.tone import DETAIL, LIGHT, cells_of, size_of, tones
+from cineeval.measure.quality.tone import DETAIL, LIGHT, cells_of, relit, size_of, tones
 from cineeval.measure.shots.cutting import ShotFrames
 from cineeval.measure.timeline import SHIFT_X, SHIFT_Y, ZOOM, Floats, Indices, Timeline
 
@@ -44,14 +44,15 @@ def measure_wander(timeline: Timeline, shot: ShotFrames) -> Wander | None:
     cells, sharpness = cells_of(frames, which), frames.sharpness[which]
     travel = np.add.reduceat(frames.motion[first + 1 : last + 1], which[:-1] - first)
     stays, was_there = _shared_views(travel, *cells.shape[2:])
-    whole = np.diff(tones(cells, sharpness), axis=0)
+    tone = tones(cells, sharpness)
+    whole = np.diff(tone, axis=0)
     # What comes into view may look different with good reason, so the same is asked of what stays in view.
     in_view = tones(cells[1:], sharpness[1:], was_there) - tones(cells[:-1], sharpness[:-1], stays)
     event = max(1, round(np.clip(EVENT_SHARE * duration_s, *EVENT_S) * count / duration_s))
-    courses = [_course(steps) for steps in (whole, in_view)]
+    courses = [_course(tone[0], steps) for steps in (whole, in_view)]
     amount = min(
         *(_settled(course) for course in courses),
-        *(_settled(_course(_without_event(steps, event))) for steps in (whole, in_view)),
+        *(_settled(_course(tone[0], _without_event(steps, event))) for steps in (whole, in_view)),
     )
     opening_left = _shared_views(travel.sum(axis=0, keepdims=True), *cells.shape[2:])
     amount *= TRAVEL_WEIGHT + (1 - TRAVEL_WEIGHT) * float(min(view.mean() for view in opening_left))
@@ -89,11 +90,12 @@ def _without_event(steps: Floats, length: int) -> Floats:
     return evened
 
 
-def _course(steps: Floats) -> Floats:
+def _course(opening: Floats, steps: Floats) -> Floats:
     """The drift at each sample."""
     path = np.cumsum(np.pad(steps, ((1, 0), (0, 0))), axis=0)
     change = path - path[: max(1, len(path) // 10)].mean(axis=0)
-    change[change[:, LIGHT] < 0, LIGHT] *= DIMMING_WEIGHT
+    gain = np.clip(1 + change[:, LIGHT] / (opening[LIGHT] + 1), 0.1, 1)
+    change -= (1 - DIMMING_WEIGHT) * (relit(opening, gain) - opening)
     change[:, DETAIL] = np.minimum(change[:, DETAIL], 0)  # more detail is no fault
     return size_of(change / UNIT_LEVELS)
 

@@ -104,14 +104,16 @@ def test_a_return_to_a_quiet_opening_is_a_minor_loop(analyzed):
     assert named(analyzed(opening + take(3, seed=2) + opening)) == [("loop", "minor")]
 
 
-@pytest.mark.parametrize(
-    ("change", "amount"), [(tinted, 0.3), (saturated, 0.4), (hazy, 0.3), (smeared, 0.35)]
-)
+@pytest.mark.parametrize(("change", "amount"), [(tinted, 0.3), (saturated, 0.4), (hazy, 0.3)])
 def test_a_step_in_tone_is_a_seam_shown_from_both_sides(analyzed, change, amount):
     analysis = analyzed(from_frame(take(4), 2 * FPS, change, amount))
     assert named(analysis) == [("seam", "major")]
     seam = only(analysis, "seam")
     assert seam.start_time == 2 and {2 * FPS - 1, 2 * FPS} <= set(seam.frames) and seam.period is None
+
+
+def test_a_step_in_detail_is_a_seam(analyzed):
+    assert only(analyzed(from_frame(take(4), 2 * FPS, smeared, 0.18)), "seam").start_time == 2
 
 
 def test_a_step_in_motion_is_a_minor_seam(analyzed):

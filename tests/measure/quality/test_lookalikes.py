@@ -80,9 +80,11 @@ def dialogue(turns):
     return [frame for passage in passages[:turns] for frame in passage]
 
 
-def visitor():
+def visitor(exposure=1.0):
     empty = filmed(camera_path(2 * FPS), noise=1)
-    return empty + filmed(camera_path(2 * FPS), subject=Subject(0.12, 1.3), noise=1) + empty[:FPS]
+    return (
+        empty + filmed(camera_path(2 * FPS), subject=Subject(0.12, 1.3), noise=1, gain=exposure) + empty[:FPS]
+    )
 
 
 def subtitles():
@@ -116,7 +118,7 @@ NOTHING = {
     "a cutaway": lambda: dialogue(3),
     "a visitor": visitor,
     "subtitles": subtitles,
-    "a flash": lambda: (frames := take(3, right=0))[:FPS] + [burnt(frames[FPS], 1)] + frames[FPS + 1 :],
+    "a flash": lambda: [burnt(frame, number == FPS) for number, frame in enumerate(take(3, right=0))],
     "a blur that passes": lambda: [
         smeared(frame, number // FPS == 1) for number, frame in enumerate(take(3))
     ],
@@ -140,6 +142,10 @@ def test_it_is_no_defect(analyzed, name):
 @pytest.mark.parametrize("name", NO_RETAKE)
 def test_it_is_at_most_minor(analyzed, name):
     assert [kind for kind, severity in named(analyzed(NO_RETAKE[name]())) if severity == "major"] == []
+
+
+def test_a_visitor_who_moves_the_exposure_makes_no_loop(analyzed):
+    assert "loop" not in [kind for kind, _ in named(analyzed(visitor(0.75)))]
 
 
 def test_coarse_keyframes_are_no_seams(analyzed):

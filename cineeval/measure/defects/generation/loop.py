@@ -17,7 +17,7 @@ AWAY_LEVELS = 10  # the picture first changed by this much on average, ...
 RETURN_RATIO = 5  # ... and this many times more than it differs on its return
 REPLAY = 0.85  # the correlation of what happens the first time with what happens the second
 MOVING_LEVELS = 0.7  # less change than this within a match is coding noise
-WHOLE_PICTURE_LEVELS = 8  # half the picture changed this much: more than a visitor, a turntable or a swing
+WHOLE_PICTURE_LEVELS = 8  # half the picture changed this much: more than a turntable or a swing changes
 _TRIES = 3
 _CHUNK_FRAMES = 4096
 
@@ -101,8 +101,10 @@ def _is_replay(pictures: Bytes, found: _Return, length: int) -> bool:
 
 
 def _is_whole_picture(pictures: Bytes, found: _Return) -> bool:
-    change = pictures[found.farthest].astype(np.int16) - pictures[found.landmark]
-    return quantile(abs(change - quantile(change, 0.5)), 0.5) >= WHOLE_PICTURE_LEVELS
+    """Whether it was another picture for a third of the time between, whatever its exposure."""
+    first, *between = pictures[np.linspace(found.landmark, found.frame, 10, dtype=int)[:-1]] + np.float32(1)
+    changes = [quantile(abs(each / quantile(each / first, 0.5) - first), 0.5) for each in between]
+    return quantile(np.array(changes), 2 / 3) >= WHOLE_PICTURE_LEVELS
 
 
 def _is_rewound(pictures: Bytes, found: _Return, cutting: Cutting, stays: bool) -> bool:

@@ -15,6 +15,7 @@ from cineeval.measure.quality.tone import (
     DETAIL_LEVELS,
     LIGHT,
     cells_of,
+    relit,
     size_of,
     tones,
 )
@@ -62,7 +63,8 @@ def _tone_step(timeline: Timeline, frame: int, side: int) -> Severity | None:
     if likeness(*frames.luma[which[2:4]]) < SAME_PICTURE:
         return None
     tone = tones(cells_of(frames, which), frames.sharpness[which])
-    if not _detail_changes(timeline, frame, side):
+    is_detail = _detail_changes(timeline, frame, side)
+    if not is_detail:
         tone[:, DETAIL] = 0
         if not _changes_everywhere(frames, frame):
             return None
@@ -78,11 +80,9 @@ def _tone_step(timeline: Timeline, frame: int, side: int) -> Severity | None:
     if step < max(STEP_LEVELS[0], STEADY_RATIO[0] * strays):
         return None
     # A lamp, or a camera's exposure, also makes all the light stronger or weaker in one step.
-    gain = (after[LIGHT] + 1) / (before[LIGHT] + 1)
-    relit = np.append(
-        gain * before[:DETAIL], before[DETAIL] and before[DETAIL] + 2 * DETAIL_LEVELS * np.log(gain)
-    )
-    is_major = step >= max(STEP_LEVELS[1], STEADY_RATIO[1] * strays) and size_of(after - relit) >= step / 2
+    beyond_light = after - relit(before, (after[LIGHT] + 1) / (before[LIGHT] + 1))
+    beyond_light[DETAIL] *= is_detail
+    is_major = step >= max(STEP_LEVELS[1], STEADY_RATIO[1] * strays) and size_of(beyond_light) >= step / 2
     return "major" if is_major else "minor"
 
 
