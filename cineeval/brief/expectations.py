@@ -7,7 +7,7 @@ from typing import Any
 from cineeval.brief.cues import Cue
 from cineeval.brief.model import MANY_SHOTS, Expectations, PlannedShot, Quote, ShotRequest
 from cineeval.brief.plan.beats import are_beats, within_beats
-from cineeval.brief.plan.count import scripted_duration, scripted_shots, with_told_cuts
+from cineeval.brief.plan.count import scripted_duration, scripted_shots, with_partial_takes, with_told_cuts
 from cineeval.brief.plan.fades import fades_between, inner_fades_as_joins
 from cineeval.brief.plan.order import sequence
 from cineeval.brief.plan.script import ScriptEntry
@@ -27,6 +27,7 @@ def gather(
 ) -> tuple[Expectations, list[PlannedShot], list[Quote]]:
     """What the brief asks of the whole and of each shot, and the words that each expectation came from."""
     beats: list[ScriptEntry] = []
+    cues = with_partial_takes(folded, cues)
     one_take = [cue for cue in cues if cue.field == "one_take"]
     counted = [cue for cue in _placed(cues, entries)[None] if cue.field == "shots"]
     if entries and are_beats(folded, entries, cues, _shots(counted + one_take)):

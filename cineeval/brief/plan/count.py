@@ -13,6 +13,13 @@ _DESCRIPTION_LETTERS = 15  # more than "the next shot"
 _DESCRIPTION_CHARS = 80  # which is room enough for them
 
 
+def with_partial_takes(text: str, cues: list[Cue]) -> list[Cue]:
+    """Where a brief goes on to cut to something, its "one continuous shot" is one shot of several."""
+    if not any(_leads_on(text, cue) for cue in cues):
+        return cues
+    return [replace(cue, partial=True) if cue.field == "one_take" else cue for cue in cues]
+
+
 def with_told_cuts(text: str, cues: list[Cue]) -> list[Cue]:
     """The cues of a brief with no plan, where a passing "cut to" names one transition of several."""
     joins = [cue for cue in cues if cue.field == "transitions"]
