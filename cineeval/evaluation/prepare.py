@@ -60,7 +60,8 @@ def prepare(
     photos = load_photos(settings.references, judge.frame_size)
     side_px = judge.frame_size if judged else thumbnails.MAX_SIDE_PX
 
-    with measure_video(video, settings, side_px if judged or for_page else None, on_progress) as measured:
+    kept_side_px = side_px if judged or for_page else None
+    with measure_video(video, settings, kept_side_px, on_progress, for_judge=judged) as measured:
         prepared = _screen(measured.analysis, _title_of(video), brief, rubric, settings, weighting, photos)
         screening, method = prepared.screening, prepared.method
         first_frame = measured.first_image_jpeg(side_px)
@@ -93,7 +94,12 @@ def prepare(
 
 
 def measure_video(
-    video: VideoInput, settings: Settings, still_side_px: int | None, on_progress: OnProgress | None = None
+    video: VideoInput,
+    settings: Settings,
+    still_side_px: int | None,
+    on_progress: OnProgress | None = None,
+    *,
+    for_judge: bool = True,
 ) -> Measured:
     shots, image = settings.shots, settings.first_frame
     with refusing_in(settings.lang):
@@ -105,6 +111,7 @@ def measure_video(
             shot_starts=read_shot_starts(Path(shots), source.times_s.tolist()) if shots else None,
             first_image=image,
             still_side_px=still_side_px,
+            for_judge=for_judge,
             on_progress=partial(on_progress, "measuring") if on_progress else None,
         )
 
