@@ -86,7 +86,7 @@ def _unbroken(movement: Movement, counts: NDArray[np.bool_]) -> NDArray[np.bool_
 def _by_frame(values: NDArray[Any], movement: Movement, count: int) -> NDArray[Any]:
     if not len(values):
         return np.zeros(count)
-    return np.take(values, np.searchsorted(movement.end_frame, np.arange(count)), mode="clip")
+    return np.asarray(np.take(values, np.searchsorted(movement.end_frame, np.arange(count)), mode="clip"))
 
 
 def _near_means(values: NDArray[Any], counts: NDArray[Any], reach: int) -> Values:

@@ -15,7 +15,7 @@ MATCH_S = 0.75  # a repeat lasts at least this long
 LANDMARK_S, MAX_LANDMARKS = 1.0, 48
 AWAY_LEVELS = 10  # the picture first changed by this much on average, ...
 RETURN_RATIO = 5  # ... and this many times more than it differs on its return
-REPLAY = 0.85  # the correlation of what happens the first time with what happens the second
+REPLAY = 0.92  # the correlation of what happens the first time with what happens the second
 MOVING_LEVELS = 0.7  # less change than this within a match is coding noise
 WHOLE_PICTURE_LEVELS = 8  # half the picture changed this much: more than a turntable or a swing changes
 _TRIES = 3
@@ -96,6 +96,8 @@ def _is_replay(pictures: Bytes, found: _Return, length: int) -> bool:
         (window := pictures[start : start + length].astype(np.float32)) - window.mean(axis=0)
         for start in (found.landmark, found.frame)
     )
+    # An exposure that settles does so in the same way each time.
+    first, second = (each - each.mean(axis=1, keepdims=True) for each in (first, second))
     energy = np.sqrt(np.square(first).mean() * np.square(second).mean())
     return bool(energy > MOVING_LEVELS**2 and (first * second).mean() > REPLAY * energy)
 
