@@ -144,13 +144,15 @@ def by_name(request):
     return request.answer(lambda key: 1 + sum(key.encode()) % 5, faults=[CAT | {"end_time": 14}])
 
 
-def test_grouped_calls_give_the_same_report_from_two_fifths_of_the_pictures(server, clips, brief):
+def test_grouped_calls_give_the_same_report_from_two_fifths_of_the_pictures(server, clips, brief, tmp_path):
     server.script, sent, reports = by_name, [], []
     for grouped in (True, False):
         options = ["--dry-run", "--json", "--prompt", brief, *["--grouped"] * grouped]
         foreseen = json.loads(CliRunner().invoke(main, ["evaluate", str(clips("fifteen")), *options]).stdout)
         server.requests.clear()
-        reports.append(server.evaluate(clips("fifteen"), brief, grouped=grouped, judge_id=str(grouped)))
+        reports.append(
+            server.evaluate(clips("fifteen"), brief, grouped=grouped, cache_dir=tmp_path / str(grouped))
+        )
         sent.append(sum(len(request.images) for request in server.requests))
         assert (foreseen["images"], foreseen["calls"]) == (sent[-1], len(server.requests))
     assert findings(reports[0]) == findings(reports[1]) and reports[0].method.grouped
