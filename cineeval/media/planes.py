@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 import numpy as np
 from av import VideoFrame
 from av.video.frame import PictureType
+from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 from numpy.typing import NDArray
 
@@ -15,6 +16,7 @@ Frame = VideoFrame
 
 _HDR_TRANSFERS = (16, 18)  # PQ and HLG
 _BT709 = 1  # FFmpeg's number for its matrix, transfer and primaries alike
+_BT601 = 6
 # Tone mapping costs more than decoding, so it is done small: enough for stills, and twice the analysis size.
 _TONE_MAPPED_SIDE_PX = 768
 # Untagged video of this many lines is HD, which means BT.709 whatever FFmpeg assumes.
@@ -86,10 +88,29 @@ def planes_of(frame: Frame) -> Planes:
             threads=1,
         )
         planes = frame.planes
-    # PyAV's planes are buffers, though its type stubs do not say so.
-    y, u, v = [np.ndarray((each.height, each.line_size), np.uint8, cast(bytes, each)) for each in planes]
+    y, u, v = map(array_of, planes)
     black, white = (0.0, 255.0) if full_range else (16.0, 235.0)
     return Planes(y, u, v, frame.width, frame.height, black, white, _rgb_matrix(matrix, full_range))
+
+
+def frame_of(rgb: NDArray[np.uint8]) -> Frame:
+    """A frame from RGB of shape (height, width, 3), which in memory may lie plane by plane."""
+    from cineeval_kernels.yuv import to_planes  # opening a file must not wait for Numba
+
+    height, width, _ = rgb.shape
+    frame = VideoFrame(width, height, "yuv420p")
+    frame.colorspace, frame.color_range = _BT601, ColorRange.JPEG
+    is_planar = rgb.strides[2] > rgb.strides[1]
+    flat = (rgb.transpose(2, 0, 1) if is_planar else rgb).ravel()
+    y, u, v = map(array_of, frame.planes)
+    to_planes(flat, is_planar, width, np.empty((2, 3, width + 1), np.uint8), y, u, v)
+    return frame
+
+
+def array_of(plane: VideoPlane) -> NDArray[np.uint8]:
+    """The plane's own memory, with its padded rows."""
+    # PyAV's planes are buffers, though its type stubs do not say so.
+    return np.ndarray((plane.height, plane.line_size), np.uint8, cast(bytes, plane))
 
 
 def is_intra(frame: Frame) -> bool:

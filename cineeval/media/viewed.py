@@ -1,13 +1,12 @@
 """A picture as a viewer sees it: what is transparent laid on a backdrop, and one field of two."""
 
 from functools import cache
-from typing import cast
 
 import numpy as np
 from av import VideoFormat, VideoFrame
 from numpy.typing import NDArray
 
-from cineeval.media.planes import rgbx_of
+from cineeval.media.planes import array_of, rgbx_of
 
 # Mid-grey, on which neither a white nor a black subject vanishes.
 BACKDROP = (128, 128, 128)
@@ -50,9 +49,7 @@ def _one_field(frame: VideoFrame) -> VideoFrame:
     field.colorspace, field.color_range = frame.colorspace, frame.color_range
     field.color_trc, field.color_primaries = frame.color_trc, frame.color_primaries
     for whole, half in zip(frame.planes, field.planes, strict=True):
-        lines, kept = (
-            np.ndarray((each.height, each.line_size), np.uint8, cast(bytes, each)) for each in (whole, half)
-        )
+        lines, kept = array_of(whole), array_of(half)
         width_bytes = min(whole.line_size, half.line_size)
         kept[:, :width_bytes] = lines[: 2 * half.height : 2, :width_bytes]
     return field

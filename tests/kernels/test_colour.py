@@ -6,8 +6,10 @@ import pytest
 
 from bench import plain
 from cineeval.measure.features.palette import palette_of, sample_pixels
+from cineeval.media.planes import frame_of, planes_of
 from cineeval_kernels import histogram, light
 from cineeval_kernels.kmeans import refine_clusters
+from cineeval_kernels.yuv import to_bytes
 
 
 def hue_saturation(rgb_planes):
@@ -93,3 +95,25 @@ def test_the_palette_fits_the_picture_within_a_fifth_of_opencvs_best_of_three(pi
     twin = plain.palette(picture.bgr(64))
     assert rms_error([swatch.rgb for swatch in ours]) < 1.2 * rms_error([swatch["rgb"] for swatch in twin])
     assert sum(swatch.weight for swatch in ours) == pytest.approx(1, abs=1e-3)
+
+
+@pytest.mark.parametrize("is_planar", [False, True])
+@pytest.mark.parametrize("shape", [(36, 64), (7, 33), (1, 1)])
+def test_planes_from_rgb_are_those_of_jpeg(shape, is_planar):
+    rgb = np.random.default_rng(0).choice(np.uint8([0, 40, 200, 255]), (*shape, 3))
+    rgb[:2, :2] = 0, 0, 255  # where U would overflow
+    planes = planes_of(frame_of(rgb.transpose(2, 0, 1).copy().transpose(1, 2, 0) if is_planar else rgb))
+    luma, red, blue = cv2.cvtColor(rgb, cv2.COLOR_RGB2YCrCb).transpose(2, 0, 1).astype(float)
+    np.testing.assert_allclose(planes.y[:, : shape[1]], luma, atol=1)
+    for ours, whole in ((planes.u, blue), (planes.v, red)):
+        even = np.pad(whole, [(0, side % 2) for side in shape], "edge")
+        twin = even.reshape(len(even) // 2, 2, -1, 2).mean(axis=(1, 3))
+        np.testing.assert_allclose(ours[:, : twin.shape[1]], twin, atol=1.5)
+
+
+def test_floats_are_rounded_to_bytes_and_strays_counted():
+    levels, ours = np.linspace(-0.04, 1.04, 999, dtype=np.float32), np.empty(999, np.uint8)
+    assert to_bytes(levels, 0.05, ours) == 0
+    np.testing.assert_allclose(ours, levels.clip(0, 1) * 255, atol=0.501)
+    levels[[3, 500, 700, 998]] = np.nan, -0.06, 1.06, np.inf
+    assert to_bytes(levels, 0.05, ours) == 4

@@ -14,6 +14,7 @@ from PIL import Image
 
 from cineeval.media.notices import MediaError
 from cineeval.media.pictures import PILLOW_ERRORS, open_picture, rgb_of
+from cineeval.media.planes import frame_of
 from cineeval.media.source import Source
 from cineeval.media.sources.numbered import NumberedDecoder, numbered_source
 
@@ -64,7 +65,7 @@ def with_transparency(avif: Source, path: Path) -> Source:
 def _frame_at(picture: Image.Image, number: int) -> VideoFrame | None:
     with suppress(*PILLOW_ERRORS):
         picture.seek(number)
-        return VideoFrame.from_ndarray(rgb_of(picture), "rgb24")
+        return frame_of(rgb_of(picture))
     return None
 
 

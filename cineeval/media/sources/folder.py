@@ -14,6 +14,7 @@ from av import AudioFrame, VideoFrame
 from cineeval.files import printable
 from cineeval.media.notices import MediaError, Notice
 from cineeval.media.pictures import open_picture, read_picture, rgb_of
+from cineeval.media.planes import frame_of
 from cineeval.media.source import Source
 from cineeval.media.sources.numbered import NumberedDecoder, numbered_source
 
@@ -36,7 +37,7 @@ class FolderFootage:
 
     def _frame_at(self, number: int) -> VideoFrame | None:
         with suppress(MediaError):
-            return VideoFrame.from_ndarray(rgb_of(read_picture(self.folder / self.names[number])), "rgb24")
+            return frame_of(rgb_of(read_picture(self.folder / self.names[number])))
         return None
 
 

@@ -12,6 +12,7 @@ from PIL import Image
 
 from cineeval.errors import InputError
 from cineeval.media.pictures import rgb_of
+from cineeval.media.planes import frame_of
 from cineeval.media.source import Source
 from cineeval.media.sources.numbered import NumberedDecoder, numbered_source
 from cineeval.media.viewed import on_backdrop
@@ -36,13 +37,13 @@ class MemoryFootage:
     def _frame_at(self, number: int) -> VideoFrame:
         picture = self.pictures[number]
         if isinstance(picture, Image.Image):
-            return VideoFrame.from_ndarray(rgb_of(picture), "rgb24")
+            return frame_of(rgb_of(picture))
         pixels = picture if picture.dtype == np.uint8 else _as_bytes(picture, number)
         if pixels.shape[2] == 4:
             pixels = on_backdrop(pixels)
         elif pixels.shape[2] == 1:
             pixels = pixels.repeat(3, axis=2)
-        return VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
+        return frame_of(pixels)
 
 
 def probe_frames(frames: object, fps: float | None) -> Source:
@@ -113,15 +114,17 @@ def _channels_last(arrays: list[NDArray[Any]], shape: tuple[int, ...]) -> list[N
 
 def _as_bytes(picture: NDArray[Any], number: int) -> NDArray[np.uint8]:
     """Checked as each frame is read, while it is in the processor's cache."""
-    levels = picture.astype(np.float32)
+    from cineeval_kernels.yuv import to_bytes
+
+    is_planar = picture.strides[2] > picture.strides[1]
+    levels = np.ascontiguousarray(picture.transpose(2, 0, 1) if is_planar else picture, np.float32)
+    pixels = np.empty(levels.shape, np.uint8)
+    if not to_bytes(levels.ravel(), MAX_OVERSHOOT, pixels.ravel()):
+        return pixels.transpose(1, 2, 0) if is_planar else pixels
     low, high = float(levels.min()), float(levels.max())
     if not np.isfinite(low + high):
         raise InputError(f"frames: frame {number} holds {'NaN' if np.isnan(low) else 'infinity'}")
-    if low < -MAX_OVERSHOOT or high > 1 + MAX_OVERSHOOT:
-        raise InputError(
-            f"frames: floats must be in the range 0 to 1, but frame {number} runs from {low:.3g} to "
-            f"{high:.3g}; from -1 to 1 give frames / 2 + 0.5, and from 0 to 255 give frames / 255"
-        )
-    levels *= 255
-    levels += 0.5
-    return levels.clip(0, 255, out=levels).astype(np.uint8)
+    raise InputError(
+        f"frames: floats must be in the range 0 to 1, but frame {number} runs from {low:.3g} to "
+        f"{high:.3g}; from -1 to 1 give frames / 2 + 0.5, and from 0 to 255 give frames / 255"
+    )
