@@ -21,6 +21,7 @@ from cineeval.judge.client import Judge
 from cineeval.judge.settings import JudgeSettings
 from cineeval.phrases import phrase
 from cineeval.questions.question import Question
+from cineeval.score.result import Usage
 from cineeval.workers.pool import Pool, Stopped
 from cineeval.workers.process import WorkerLost
 
@@ -42,11 +43,8 @@ class Flow:
         self._readings: dict[str, asyncio.Task[JudgedBrief | ItemError]] = {}  # by id
 
     async def evaluate(self, items: Iterable[Item], save: Callable[[ItemResult], None]) -> None:
-        lang = self._work.settings.lang
-
         async def evaluate_one(item: Item) -> None:
-            result = await (self._judged(item, self._judge) if self._judge else self._measured(item))
-            save(error_row(item, result.text(lang)) if isinstance(result, ItemError) else result)
+            save(await (self._judged(item, self._judge) if self._judge else self._measured(item)))
 
         try:
             await self._each(self._read_ahead(items, self._judge) if self._judge else items, evaluate_one)
@@ -117,23 +115,28 @@ class Flow:
                 async with asyncio.timeout(_RECHECK_S):
                     await self._changed.wait()
 
-    async def _measured(self, item: Item) -> ItemResult | ItemError:
-        return await self._first_step(steps.measure_and_save, item)
+    async def _measured(self, item: Item) -> ItemResult:
+        return self._row(item, await self._first_step(steps.measure_and_save, item), Usage())
 
-    async def _judged(self, item: Item, judge: Judge) -> ItemResult | ItemError:
+    async def _judged(self, item: Item, judge: Judge) -> ItemResult:
         reading = await self._readings.pop(item.id)
         if isinstance(reading, ItemError):
             self._measuring -= 1
-            return reading
+            return self._row(item, reading, Usage())
         if judge.stopped:  # measuring the rest would be for nothing
             self._measuring -= 1
-            return ItemError(self._say("not_tried", cause=judge.stopped))
+            return error_row(item, self._say("not_tried", cause=judge.stopped), reading.usage)
         measured = await self._first_step(steps.measure, item, reading.brief)
         if isinstance(measured, ItemError):
-            return measured
+            return self._row(item, measured, reading.usage)
         answers = _without_questions(await ask(measured.prepared, judge, reading=reading))
         measured = replace(measured, prepared=replace(measured.prepared, calls=[]))
-        return await self._in_worker(steps.save, item, measured, answers)
+        return self._row(item, await self._in_worker(steps.save, item, measured, answers), answers.usage)
+
+    def _row(self, item: Item, result: ItemResult | ItemError, spent: Usage) -> ItemResult:
+        if isinstance(result, ItemError):
+            return error_row(item, result.text(self._work.settings.lang), spent)
+        return result
 
     def _say(self, key: str, **values: object) -> str:
         return phrase(f"batch.error.{key}", self._work.settings.lang, **values)

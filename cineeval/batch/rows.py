@@ -8,7 +8,7 @@ from cineeval.batch.marks import prompt_key
 from cineeval.batch.results import MAX_PROMPT_CHARS, ItemResult
 from cineeval.files import printable
 from cineeval.phrases import phrase
-from cineeval.score.result import DimensionResult, Report
+from cineeval.score.result import DimensionResult, Report, Usage
 
 
 def row_of(item: Item, video_digest: str, report: Report, page: str) -> ItemResult:
@@ -47,8 +47,8 @@ def row_of(item: Item, video_digest: str, report: Report, page: str) -> ItemResu
     )
 
 
-def error_row(item: Item, error: str) -> ItemResult:
-    return ItemResult(**_inputs(item), status="error", error=printable(error))
+def error_row(item: Item, error: str, usage: Usage) -> ItemResult:
+    return ItemResult(**_inputs(item), status="error", error=printable(error), usage=usage)
 
 
 def labels(item: Item) -> dict[str, Any]:

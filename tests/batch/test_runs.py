@@ -140,9 +140,9 @@ def test_a_product_batch_weighs_each_category_and_its_sheet_holds_no_formula(fil
 def test_measuring_runs_only_a_bounded_way_ahead_of_the_judge(fill, tmp_path, server, monkeypatch):
     first_step, started, ahead = Flow._first_step, [], []
 
-    def counted(flow, step, item):
+    def counted(flow, step, item, *more):
         started.append(item.id)
-        return first_step(flow, step, item)
+        return first_step(flow, step, item, *more)
 
     monkeypatch.setattr(Flow, "_first_step", counted)
     server.latency = 0.02
@@ -166,7 +166,8 @@ def test_videos_that_show_the_judge_the_same_frames_are_still_served_in_turn(fil
         video.write_bytes((folder / "c0.mp4").read_bytes())
     server.latency = 0.05
     cineeval.evaluate_batch(folder, tmp_path / "out", workers=1, concurrency=1, gate=False, **server.keywords)
-    houses = [match[1] for request in server.requests if (match := re.search(r"house (\d)", request.text))]
+    shown = [request.text for request in server.requests if request.images]
+    houses = [match[1] for text in shown if (match := re.search(r"house (\d)", text))]
     assert [house for house, _ in groupby(houses)] == ["0", "1", "2", "3"]
 
 

@@ -22,7 +22,7 @@ from cineeval.workers.process import WorkerLost
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 
 COMMAND = ["-m", "cineeval", "batch"]
-PRODUCT = ["--rubric", "product", "--category", "home"]  # four calls an item
+PRODUCT = ["--rubric", "product", "--category", "home"]  # five calls an item
 
 
 def cached_answers(folder):

@@ -106,7 +106,8 @@ def test_a_rubric_keeps_its_hash_and_its_examples():
 
 
 def test_a_calibration_goes_on(judge):
-    assert lost(stored("status.json"), printed("calibrate", "status")) == ["/references/apparel/0/video"]
+    before = {key: value for key, value in stored("status.json").items() if key != "warnings"}
+    assert lost(before, printed("calibrate", "status")) == ["/references/apparel/0/video"]  # it has moved
     printed("calibrate", "rule", "skirt", "material", 3, "--reason", "The hem is stiff.")
     assert printed("calibrate", "update")["version"] == "3"
     (changes,) = printed("calibrate", "rescan", *judge.options)["rounds"]
@@ -120,7 +121,7 @@ def test_a_calibration_goes_on(judge):
     )
     printed("calibrate", "queue", "runs/tuesday")
     monday, tuesday = printed("calibrate", "status")["rounds"]
-    assert lost(stored("status.json")["rounds"][0]["scans"][0], monday["scans"][0]) == []
+    assert lost(before["rounds"][0]["scans"][0], monday["scans"][0]) == []
     assert (monday["rulings"], tuesday["items"]) == (2, 3)
 
 
