@@ -30,7 +30,7 @@ def test_each_row_is_what_evaluate_gives_and_a_bad_file_costs_only_itself(
     assert (summary["items"], summary["failed"], summary["score"]["n"]) == (3, 1, 2)
     assert summary["usage"]["calls"] == server.calls and server.most_in_flight <= 3
     assert summary == json.loads((out / "summary.json").read_text())
-    assert not any(server.url in path.read_text() for path in out.rglob("*") if path.is_file())
+    assert not any(server.url.encode() in path.read_bytes() for path in out.rglob("*") if path.is_file())
 
     alone = cineeval.evaluate(folder / "c2.mp4", folder / "c2.txt", **server.keywords)
     saved = cineeval.Report.model_validate_json((out / rows[2]["report"]).with_suffix(".json").read_text())
