@@ -7,7 +7,6 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import time
 from contextlib import suppress
 
@@ -17,7 +16,7 @@ import pytest
 from bench.clips import camera_path, film, scene, write_clip
 from bench.scripted_judge import ScriptedJudge
 from bench.speed.clips import Clips
-from bench.speed.timing import cineeval, cost_of, output_of
+from bench.speed.timing import cineeval, cost_of, decode_in_pool, output_of
 from cineeval.workers.lanes import usable_cores
 
 MOST_DECODINGS = 1.6
@@ -28,17 +27,6 @@ RUBRICS = {"film": [], "product": ["--rubric", "product", "--category", "home"]}
 # Rubric and calls at once. With the last, measuring is the slower part, and the calls take CPU from it.
 OVERLAPS = [("product", 8), ("film", 32), ("film", 128)]
 WORKERS = usable_cores()
-
-_DECODE_IN_POOL = """\
-import av, multiprocessing, pathlib, sys
-def decode(path):
-    with av.open(str(path)) as container:
-        container.streams.video[0].thread_count = 1
-        return sum(1 for _ in container.decode(video=0))
-pool = multiprocessing.get_context("fork").Pool(int(sys.argv[2]))
-assert all(pool.map(decode, pathlib.Path(sys.argv[1]).glob("*.mp4"), 1))
-pool.close(), pool.join()
-"""
 
 
 def fill(folder, clip, count):
@@ -88,7 +76,7 @@ def measuring(folder):
 
 
 def test_measuring_takes_little_longer_than_decoding(folder, measuring, items):
-    decoding = cost_of([sys.executable, "-c", _DECODE_IN_POOL, folder, str(WORKERS)])
+    decoding = cost_of(decode_in_pool(folder, WORKERS))
     ratio = measuring.wall_s / decoding.wall_s
     print(
         f"\n{items} clips, {WORKERS} workers: batch {measuring.wall_s:.1f} s, bare decoding "

@@ -34,6 +34,11 @@ _PACKAGES = {"PyAV": "av", "Numba": "numba", "PySceneDetect": "scenedetect-headl
     help="A folder of real videos to make the clips from.  [default: rendered scenes]",
 )
 @click.option(
+    "--generated",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder of generators' clips, for the short clip and the batch.  [default: rendered ones]",
+)
+@click.option(
     "--row", "names", multiple=True, type=click.Choice(list(ROWS)), help="Only this row; repeatable."
 )
 @click.option("--rounds", type=click.IntRange(min=1), help="Rounds for each row.  [default: 1 to 9, by row]")
@@ -44,6 +49,7 @@ _PACKAGES = {"PyAV": "av", "Numba": "numba", "PySceneDetect": "scenedetect-headl
 def main(
     video: Path | None,
     footage: Path | None,
+    generated: Path | None,
     names: tuple[str, ...],
     rounds: int | None,
     out: Path,
@@ -62,7 +68,7 @@ def main(
             probe(video)
         except InputError as error:
             raise click.UsageError(str(error)) from error
-    clips, out = Clips(footage, video), PUBLISHED if publish else out
+    clips, out = Clips(footage, video, generated), PUBLISHED if publish else out
     results: Results = {"format": FORMAT, "machine": _machine(), "clips": {}, "rows": {}, "stages": {}}
     if publish and names:
         results = _published_on(results["machine"]) or results

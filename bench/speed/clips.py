@@ -25,12 +25,14 @@ RECIPE = 1
 EXCERPT_FRAMES, EXCERPT_START_FRAME = 4 * FPS, 12
 # Smaller sources would be all blur when enlarged, and unusually cheap to decode.
 MIN_SOURCE_WIDTH_PX = 640
+SMALL_BYTES = 1_500_000
 
 
 @dataclass(frozen=True)
 class Clips:
     footage: Path | None = None  # a folder of real videos; without it, scenes are rendered
     video: Path | None = None  # the user's own, in place of the 1080p minute
+    generated: Path | None = None  # a folder of generators' clips; without it, they are rendered
 
     def minute(self) -> Path:
         return self.video or self.encoded((1920, 1080), seconds=61, bit_rate=6_000_000)
@@ -41,7 +43,30 @@ class Clips:
         return found[0] if found else self.encoded((1280, 720), seconds=52, bit_rate=1_000_000)
 
     def short(self) -> Path:
+        if self.generated:
+            return min(self._small_clips(), key=lambda path: abs(probe(path).duration_s - 5))
         return self.encoded((1280, 720), seconds=5, bit_rate=3_000_000)
+
+    def frames(self) -> Path:
+        """What a validation step makes: 81 frames of 832x480."""
+        return self.encoded((832, 480), seconds=81 / FPS, bit_rate=2_500_000)
+
+    def fill_batch(self, folder: Path, items: int) -> Path:
+        """Short clips in turn. Each copy has its own bytes and brief, so nothing is saved on a repeat."""
+        folder.mkdir()
+        for number, clip in zip(range(items), cycle(self._small_clips())):
+            padding = (12).to_bytes(4) + b"free" + number.to_bytes(4)  # a box that players pass over
+            (folder / f"{number}.mp4").write_bytes(clip.read_bytes() + padding)
+            (folder / f"{number}.txt").write_text(f"A courier with parcel {number} crosses town. Pan right.")
+        return folder
+
+    def _small_clips(self) -> list[Path]:
+        if not self.generated:
+            return [self.frames(), self.encoded((1280, 720), seconds=5, bit_rate=2_000_000)]
+        found = [path for path in sorted(self.generated.glob("*.mp4")) if path.stat().st_size < SMALL_BYTES]
+        if not found:
+            raise ValueError(f"{self.generated}: has no MP4 under {SMALL_BYTES / 1e6:g} MB")
+        return found
 
     def instant(self) -> Path:
         """Too little to take any time, so that a run on it is all start-up."""

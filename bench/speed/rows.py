@@ -1,8 +1,11 @@
 """The speed targets. Each row times some commands and gives figures, each with its limit."""
 
+import json
+import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from statistics import median
 
 from bench.judged_clip import BRIEF
@@ -14,15 +17,17 @@ from bench.speed.timing import (
     cineeval,
     cost_of,
     decode,
+    decode_in_pool,
     in_turn,
     output_of,
-    plain,
     scenedetect,
 )
+from cineeval.workers.lanes import usable_cores
 
 Round = dict[str, Cost]
 HEAVY_MODULES = {"numba", "cv2", "av", "openai"}
 MAX_PROCESS_MB = 500
+BATCH_ITEMS, CALLS_AT_ONCE, LATENCY_S = 100, 128, 1.0
 
 
 @dataclass(frozen=True)
@@ -53,8 +58,8 @@ def minute(clips: Clips, rounds: int = 5) -> Row:
     video = clips.minute()
     runs = in_turn(rounds, analyze=analyze(video), decode=decode(video), scenedetect=scenedetect(video))
     figures = [
-        Figure("Time, against bare decoding", _ratio(runs, "analyze", "decode"), "x", 1.25),
-        Figure("Time, against PySceneDetect", _ratio(runs, "analyze", "scenedetect"), "x", 0.95),
+        Figure("Time, against bare decoding", _ratio(runs, "analyze", "decode"), "x", 0.95),
+        Figure("Time, against PySceneDetect", _ratio(runs, "analyze", "scenedetect"), "x", 0.75),
     ]
     return Row("minute", figures, runs)
 
@@ -75,7 +80,7 @@ def trailer(clips: Clips, rounds: int = 5) -> Row:
         for each in runs
     )
     figures = [
-        Figure("Time, against PySceneDetect", _ratio(runs, "analyze", "scenedetect"), "x", 1.2),
+        Figure("Time, against PySceneDetect", _ratio(runs, "analyze", "scenedetect"), "x", 0.85),
         Figure("CPU less start-up, against bare decoding", cpu, "x", 1.6),
     ]
     return Row("trailer", figures, runs)
@@ -84,17 +89,65 @@ def trailer(clips: Clips, rounds: int = 5) -> Row:
 def short(clips: Clips, rounds: int = 9) -> Row:
     video = clips.short()
     runs = in_turn(rounds, analyze=analyze(video), decode=decode(video), scenedetect=scenedetect(video))
-    figure = Figure("Time, against PySceneDetect", _ratio(runs, "analyze", "scenedetect"), "x", 1.6)
+    figure = Figure("Time, against PySceneDetect", _ratio(runs, "analyze", "scenedetect"), "x", 1.0)
     return Row("short", [figure], runs)
 
 
-def opencv(clips: Clips, rounds: int = 3) -> Row:
-    video = clips.trailer()
-    runs = in_turn(rounds, analyze=analyze(video), plain=plain(video), decode=decode(video))
-    what = (
-        f"Speed, against F1-F11 in plain OpenCV (bare decoding gets {_ratio(runs, 'plain', 'decode'):.1f}x)"
+def batch(clips: Clips, rounds: int = 3) -> Row:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = clips.fill_batch(Path(scratch, "clips"), BATCH_ITEMS)
+        runs = in_turn(
+            rounds, batch=lambda: _batch_cost(folder), decode=decode_in_pool(folder, usable_cores())
+        )
+    what = f"A batch of {BATCH_ITEMS} short clips with reports, against bare decoding in a pool"
+    return Row(None, [Figure(what, _ratio(runs, "batch", "decode"), "x", 1.4)], runs)
+
+
+def overlap(clips: Clips, rounds: int = 1) -> Row:
+    judging_s = []
+
+    def judged() -> Cost:
+        with (
+            ScriptedJudge(latency=LATENCY_S, keep_requests=False) as judge,
+            tempfile.TemporaryDirectory() as cache,
+        ):
+            options = ["--model", "seer", "--base-url", judge.url, "--cache-dir", cache]
+            cost = _batch_cost(folder, *options, "--concurrency", str(CALLS_AT_ONCE))
+            # No judging could be quicker than this: every slot busy all the time.
+            judging_s.append(judge.calls * LATENCY_S / CALLS_AT_ONCE)
+            return cost
+
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = clips.fill_batch(Path(scratch, "clips"), BATCH_ITEMS)
+        runs = in_turn(rounds, measured=lambda: _batch_cost(folder), judged=judged)
+    ratio = median(
+        each["judged"].wall_s / max(each["measured"].wall_s, alone_s)
+        for each, alone_s in zip(runs, judging_s, strict=True)
     )
-    return Row("trailer", [Figure(what, _ratio(runs, "plain", "analyze"), "x", 15, at_least=True)], runs)
+    what = (
+        f"That batch judged, {CALLS_AT_ONCE} calls at once, against the slower of measuring and judging alone"
+    )
+    return Row(None, [Figure(what, ratio, "x", 1.25)], runs)
+
+
+def _batch_cost(folder: Path, *options: str) -> Cost:
+    with tempfile.TemporaryDirectory() as out:
+        cost = cost_of(cineeval("batch", folder, "--out", out, *options))
+        summary = json.loads(Path(out, "summary.json").read_bytes())
+    if not summary["complete"] or summary["reused"]:
+        raise RuntimeError("the batch did not evaluate every item")
+    return cost
+
+
+def memory(clips: Clips, rounds: int = 9) -> Row:
+    timed = output_of([sys.executable, "-m", "bench.speed.in_memory", clips.frames(), str(rounds)])
+    runs = [{name: Cost(*cost) for name, cost in each.items()} for each in json.loads(timed.stdout)]
+    figures = [
+        Figure(f"As an array of {layout}, warm, against the file", _ratio(runs, layout, "file"), "x", 1)
+        for layout in runs[0]
+        if layout != "file"
+    ]
+    return Row("frames", figures, runs)
 
 
 def evaluate(clips: Clips, rounds: int = 3) -> Row:
@@ -175,5 +228,18 @@ def help_page(clips: Clips, rounds: int = 1) -> Row:
 
 ROWS: dict[str, Callable[..., Row]] = {
     row.__name__.replace("_", "-"): row
-    for row in (minute, evaluate, workers, trailer, opencv, short, length, uhd, first_run, help_page)
+    for row in (
+        minute,
+        evaluate,
+        workers,
+        trailer,
+        short,
+        batch,
+        overlap,
+        memory,
+        length,
+        uhd,
+        first_run,
+        help_page,
+    )
 }

@@ -29,6 +29,16 @@ with av.open(sys.argv[1]) as container:
     for frame in container.decode(stream):
         pass
 """
+_DECODE_IN_POOL = """\
+import av, multiprocessing, pathlib, sys
+def decode(path):
+    with av.open(str(path)) as container:
+        container.streams.video[0].thread_count = 1
+        return sum(1 for _ in container.decode(video=0))
+pool = multiprocessing.get_context("fork").Pool(int(sys.argv[2]))
+assert all(pool.map(decode, pathlib.Path(sys.argv[1]).glob("*.mp4"), 1))
+pool.close(), pool.join()
+"""
 _DETECT = "import scenedetect, sys; scenedetect.detect(sys.argv[1], scenedetect.AdaptiveDetector())"
 
 
@@ -52,12 +62,12 @@ def decode(video: Path, threads: int = 0) -> Command:
     return [sys.executable, "-c", _DECODE, video, str(threads)]
 
 
+def decode_in_pool(folder: Path, processes: int) -> Command:
+    return [sys.executable, "-c", _DECODE_IN_POOL, folder, str(processes)]
+
+
 def scenedetect(video: Path) -> Command:
     return [sys.executable, "-c", _DETECT, video]
-
-
-def plain(video: Path) -> Command:
-    return [sys.executable, "-m", "bench.plain", video]
 
 
 def output_of(command: Command, **variables: str) -> subprocess.CompletedProcess[str]:

@@ -16,7 +16,7 @@ from cineeval.measure.pipeline import measure
 from cineeval.measure.shots.corrected import read_shot_starts
 from cineeval.measure.stills import Measured
 from cineeval.media.notices import refusing_in
-from cineeval.media.pictures import read_picture
+from cineeval.media.pictures import given_picture
 from cineeval.media.probing import VideoInput, probe
 from cineeval.phrases import phrase
 from cineeval.questions.photos import load_photos
@@ -101,9 +101,9 @@ def measure_video(
     *,
     for_judge: bool = True,
 ) -> Measured:
-    shots, image = settings.shots, settings.first_frame
+    shots = settings.shots
     with refusing_in(settings.lang):
-        image = read_picture(Path(image)) if isinstance(image, str | os.PathLike) else image
+        image = None if settings.first_frame is None else given_picture(settings.first_frame)
         source = probe(video, settings.fps)
         return measure(
             source,

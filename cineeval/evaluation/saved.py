@@ -22,8 +22,12 @@ def saved_analysis(video: object, settings: Settings, *, judged: bool) -> Analys
         analysis, name = load_measured(Path(video))[0], f"{video}:"
     else:
         return None
-    needs_frames = {"a judge": judged, "--shots": settings.shots, "--first-frame": settings.first_frame}
-    if needs := [need for need, value in needs_frames.items() if value]:
+    needs_frames = {
+        "a judge": judged or None,
+        "--shots": settings.shots,
+        "--first-frame": settings.first_frame,
+    }
+    if needs := [need for need, value in needs_frames.items() if value is not None]:
         raise InputError(f"{name} holds no frames, which {needs[0]} needs; give the video, or do without")
     return analysis
 

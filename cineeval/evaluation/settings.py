@@ -4,14 +4,17 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, get_args
+from typing import Any, Protocol, Self, get_args
 
 from cineeval.errors import InputError
 from cineeval.judge.settings import JudgeKeywords, JudgeSettings
 from cineeval.phrases import Lang
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
+
+class PillowImage(Protocol):
+    """Named by what it can do, so that `--help` need not import Pillow."""
+
+    def getbands(self) -> tuple[str, ...]: ...
 
 
 class SharedKeywords(JudgeKeywords, total=False):
@@ -29,7 +32,7 @@ class SharedKeywords(JudgeKeywords, total=False):
 
 class EvaluateKeywords(SharedKeywords, total=False):
     shots: str | Path | None
-    first_frame: "str | Path | Image | None"
+    first_frame: str | Path | PillowImage | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +45,7 @@ class Settings:
     category: str | None = None
     references: Sequence[str | Path] = ()  # photos of the product
     shots: str | Path | None = None  # a corrected shot list
-    first_frame: "str | Path | Image | None" = None  # the image that the video was made from
+    first_frame: str | Path | PillowImage | None = None  # the image that the video was made from
     fps: float | None = None  # of a folder of pictures, or of frames in memory
     workers: int | None = None
 

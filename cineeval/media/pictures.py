@@ -1,6 +1,7 @@
 """Still pictures, read through Pillow."""
 
 import io
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
+from cineeval.errors import InputError
 from cineeval.media.notices import MediaError
 from cineeval.media.source import MAX_PIXELS
 from cineeval.media.stills import JPEG_QUALITY
@@ -37,6 +39,14 @@ def read_picture(path: Path) -> Image.Image:
     with open_picture(path) as picture, _refusing(path):
         ImageOps.exif_transpose(picture, in_place=True)  # loads it too
         return picture
+
+
+def given_picture(given: object) -> Image.Image:
+    if isinstance(given, str | os.PathLike):
+        return read_picture(Path(given))
+    if not isinstance(given, Image.Image):
+        raise InputError(f"a {type(given).__name__} is no image: give a path or a PIL image")
+    return given
 
 
 def rgb_of(picture: Image.Image, backdrop: tuple[int, int, int] = BACKDROP) -> NDArray[np.uint8]:
