@@ -47,7 +47,10 @@ def hide_speech(text: str) -> str:
         is_term = len(quote[0]) < 30 and lead_in("term_follows", text, quote.start(), reach=16)
         is_key = text[quote.end() : quote.end() + 1] == ":"  # of JSON that does not quite parse
         is_value = text[max(0, quote.start() - 3) : quote.start()].rstrip().endswith('":')
-        is_value = is_value or bool(lead_in("prompt_follows", text, quote.start(), reach=24))
+        is_prompt = words("prompt_ends").match(text, quote.end()) and lead_in(
+            "prompt_follows", text, quote.start()
+        )
+        is_value = is_value or bool(is_prompt)
         return f" {quote[0][1:-1]} " if is_whole_brief or is_term or is_key or is_value else _blank(quote)
 
     whole = len(text.strip())
