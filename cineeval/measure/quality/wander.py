@@ -20,6 +20,7 @@ EVENT_SHARE, EVENT_S = 0.2, (1.0, 3.0)
 # Where the layout does not hold from one sample to the next, what is shown changes, and the tone with it.
 # Drift counts for nothing at the first figure, and in full at the second. It seldom comes in a short shot.
 HOLD, SHORT_SHOT_HOLD, SHORT_SHOT_S = (0.2, 0.5), (0.8, 0.9), 8.0
+SCENE_CHANGE_HOLD = (0.4, 0.8)  # likewise for one step, as a share of the usual hold
 TRAVEL_WEIGHT = 2 / 3  # once nothing of the opening view is left
 DIMMING_WEIGHT = 0.5  # dusk and slow fades darken a picture too
 
@@ -48,6 +49,9 @@ def measure_wander(timeline: Timeline, shot: ShotFrames) -> Wander | None:
     whole = np.diff(tone, axis=0)
     # What comes into view may look different with good reason, so the same is asked of what stays in view.
     in_view = tones(cells[1:], sharpness[1:], was_there) - tones(cells[:-1], sharpness[:-1], stays)
+    holds = _layout_holds(cells[:, LIGHT])
+    hold = quantile(holds, 0.5)
+    in_view *= np.interp(holds / max(hold, 1e-3), SCENE_CHANGE_HOLD, (0, 1))[:, None]
     event = max(1, round(np.clip(EVENT_SHARE * duration_s, *EVENT_S) * count / duration_s))
     courses = [_course(tone[0], steps) for steps in (whole, in_view)]
     amount = min(
@@ -57,7 +61,6 @@ def measure_wander(timeline: Timeline, shot: ShotFrames) -> Wander | None:
     opening_left = _shared_views(travel.sum(axis=0, keepdims=True), *cells.shape[2:])
     amount *= TRAVEL_WEIGHT + (1 - TRAVEL_WEIGHT) * float(min(view.mean() for view in opening_left))
     drift = courses[0] * amount / (_settled(courses[0]) + 1e-6)
-    hold = _layout_hold(cells[:, LIGHT])
     trust = float(np.interp(hold, SHORT_SHOT_HOLD if duration_s < SHORT_SHOT_S else HOLD, (0, 1)))
     return Wander(which, np.asarray(drift * trust, np.float32), amount * trust)
 
@@ -104,8 +107,8 @@ def _settled(course: Floats) -> float:
     return quantile(course[-max(1, len(course) // 6) :], 0.5)
 
 
-def _layout_hold(light: Floats) -> float:
-    """The typical correlation of the edges in one sample with those in the next."""
+def _layout_holds(light: Floats) -> Floats:
+    """The correlation of the edges in one sample with those in the next."""
     edges = np.hstack([np.diff(light, axis=axis).reshape(len(light), -1) for axis in (1, 2)])
     edges /= np.sqrt(np.square(edges).sum(axis=1, keepdims=True) + 1)
-    return quantile((edges[1:] * edges[:-1]).sum(axis=1), 0.5)
+    return np.asarray((edges[1:] * edges[:-1]).sum(axis=1))

@@ -111,6 +111,9 @@ NOTHING = {
     "fade to white": lambda: (
         (frames := take(5))[: 4 * FPS] + faded(frames[4 * FPS :], 255) + flat(2 * FPS, 255)
     ),
+    "fade in from white": lambda: (
+        (frames := take(4))[: 3 * FPS] + faded(frames[3 * FPS :], 255) + flat(2 * FPS, 255)
+    )[::-1],
     "slow fade to black": lambda: (frames := take(8))[: 5 * FPS] + faded(frames[5 * FPS :], 0),
     "time-lapse": time_lapse,
     "travel": travel,

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from cineeval.measure.defects.exposure import BLACK_LEVEL
 from cineeval.measure.defects.frames import DefectFrames
-from cineeval.measure.defects.series import quantile, runs
-from cineeval.measure.timeline import Bytes, Floats, Timeline
+from cineeval.measure.defects.series import apart, quantile, runs
+from cineeval.measure.timeline import Bytes, Floats, Frames, Timeline
 
 MIN_S = 0.5  # anything shorter is a flash or a glitch
 # A failure takes this share of the video, or this long. Less may be an effect or an empty page.
@@ -15,7 +15,8 @@ MOST_SHARE = 0.5  # a fade to white or a tilt up to the sky arrives slowly, and 
 
 BLANK_SHARPNESS = 15  # of a gradient with coding noise; stars and small print have more
 BLANK_EDGE_LEVELS = 3  # no pixel stands out further from its neighbours; the shapes in a fog do
-ARRIVAL_S = 0.25  # a picture that is lost within this time did not fade
+ARRIVAL_S = 0.25  # a blank may take this long to settle
+ABRUPT_SHARE = 0.4  # of the picture goes in one step; a fade takes more steps
 
 NOISE_LEVELS = 7  # the typical step between far pixels; grain and falling snow make less
 FORMLESS = 0.6  # that step, over what it would be with the pixels shuffled
@@ -70,19 +71,21 @@ def find_blanks(timeline: Timeline) -> list[DefectFrames]:
             )
     defects = []
     for start, end in _lasting(timeline, runs(is_empty, timeline.frames_in(ARRIVAL_S))):
-        before = max(start - 2 * timeline.frames_in(ARRIVAL_S), 0)
-        # One step takes most of the picture away.
-        is_abrupt = (
-            not start
-            or frames.difference[before : start + 1].max()
-            > 0.4 * np.mean(abs(frames.luma[before].astype(np.int16) - frames.luma[start]))
-            > BLANK_EDGE_LEVELS
+        reach = 2 * timeline.frames_in(ARRIVAL_S)
+        # An opening blank is judged by how it ends, as it may be a fade in.
+        first, last = (
+            (max(start - reach, 0), start) if start else (end - 1, min(end + reach, len(timeline) - 1))
         )
         is_most = end - start >= MOST_SHARE * len(timeline)
-        if is_abrupt or is_most:
+        if is_most or _is_abrupt(frames, first, last):
             is_major = is_most or _is_long(timeline, start, end)
-            defects.append(DefectFrames("blank", start, end, is_major, (before, (start + end) // 2, end - 1)))
+            defects.append(DefectFrames("blank", start, end, is_major, (first, (start + end) // 2, last)))
     return defects
+
+
+def _is_abrupt(frames: Frames, first: int, last: int) -> bool:
+    whole = float(apart(frames.luma[first], frames.luma[last]).mean())
+    return bool(frames.difference[first : last + 1].max() > ABRUPT_SHARE * whole > BLANK_EDGE_LEVELS)
 
 
 def _strongest_edge(luma: Bytes) -> float:
