@@ -118,9 +118,14 @@ class Result:
         self.major[kind] += any(defect.severity == "major" for defect in matches)
 
     def add_clean(self, defects: list[Defect]) -> None:
-        severities = {defect.severity for defect in defects}
+        severities = severities_of(defects)
         self.false_major += "major" in severities
         self.false_minor += severities == {"minor"}
+
+
+def severities_of(defects: list[Defect]) -> set[str]:
+    """Leaving out `still`: some shots are test cards, in which nothing does move."""
+    return {defect.severity for defect in defects if defect.type != "still"}
 
 
 def injected(pool: Sequence[PoolShot], count: int, seed: int) -> Result:

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from bench.accuracy.defects import severities_of
 from bench.accuracy.one_shot import Tally
 from bench.clips import PoolShot, write_clip
 from bench.clips.scenes import Image
@@ -181,7 +182,7 @@ def spared(pool: Sequence[PoolShot], count: int, seed: int) -> Tally:
     with tempfile.TemporaryDirectory() as folder:
         for _, frames in cases(pool, count, seed):
             defects = analyze(write_clip(Path(folder) / "clip.mp4", frames, fps=FPS), workers=1).defects
-            right += all(defect.severity == "minor" for defect in defects)
+            right += "major" not in severities_of(defects)
     return {"styled shots: no major defect": (right, count)}
 
 
