@@ -1,6 +1,6 @@
 """The one interface to a video, whether it is a file, a folder of pictures or frames in memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -59,7 +59,7 @@ class Decoder(Protocol):
         """
 
 
-class Footage(Protocol):
+class Footage(Hashable, Protocol):
     """Where the frames and the sound lie. Unless they are in memory, it can be sent to another process."""
 
     def decoder(self, *, threads: int = 1) -> AbstractContextManager[Decoder]: ...

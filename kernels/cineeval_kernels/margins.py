@@ -64,12 +64,12 @@ def _kinks(plane: Bytes, across: bool, line: int, length: int) -> int:
                 plane[along, line],
                 plane[along, line + _REACH_PX],
             )
-        kinks += abs(2 * np.int32(here) - np.int32(before) - np.int32(after)) > _KINK_LEVELS
+        kinks += bool(abs(2 * np.int32(here) - np.int32(before) - np.int32(after)) > _KINK_LEVELS)
     return kinks
 
 
 @helper
-def _smooth_lines(plane: Bytes, across: bool, lines: int, length: int, from_end: bool) -> int:
+def _smooth_lines(plane: Bytes, across: bool, lines: int, length: int, from_end: np.bool_) -> int:
     """How many lines lie before a straight edge, if they are smooth. Otherwise 0."""
     kinks = 0
     for margin in range(_REACH_PX, lines // 2 - _REACH_PX):

@@ -111,7 +111,7 @@ def timestamps_are_sound(pts: NDArray[np.int64], dts: NDArray[np.int64]) -> bool
 
 def _timecode(container: InputContainer, stream: VideoStream) -> str | None:
     """MOV keeps it on the picture's track or one of its own, and MXF on the file."""
-    tags = (each.metadata for each in (stream, container, *container.streams.data))
+    tags = stream.metadata, container.metadata, *(each.metadata for each in container.streams.data)
     found = (value for own in tags for name, value in own.items() if name.lower() == "timecode")
     return next(filter(_TIMECODE.fullmatch, found), None)
 
