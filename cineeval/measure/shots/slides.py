@@ -30,7 +30,7 @@ MIN_MIDDLE_FRAMES, MIDDLE_SHARE = 2, 0.2
 # They never go back, and no step goes more than this share of the way.
 MAX_ADVANCE_SHARE = 0.4
 # What the layout leaves unexplained in those frames, as a share of what the nearer picture alone leaves.
-MAX_ROUGH_MISFIT, MAX_MISFIT = 0.8, 0.6
+MAX_ROUGH_MISFIT, MAX_MISFIT = 0.7, 0.4
 # Where two pictures meet, tones step this many times more than within them. A pan of one frame has no seam.
 MIN_SEAM_RATIO = 2.8
 # A fainter seam will do between pictures whose colours lie this many levels apart.
@@ -51,7 +51,7 @@ def find_slides(
 ) -> list[TransitionFrames]:
     """The slides in a run of frames that holds no fade."""
     slides: list[TransitionFrames] = []
-    span = timeline.frames_in(CROSSING_S / 4)
+    span = timeline.frames_in(CROSSING_S / 2)
     for first, last in _bursts(timeline, first_frame, end_frame):
         least, most = sorted(timeline.frames.std[[first, last]].tolist())
         if least < MIN_CONTRAST_SHARE * most or pictures.edge_correlation(first, last) > SAME_LIKENESS:
