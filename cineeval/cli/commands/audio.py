@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from cineeval.cli.output import json_option, print_json, print_warnings
+from cineeval.cli.output import echo, json_option, print_json, print_warnings
 from cineeval.cli.video_options import fps_option
 from cineeval.files import write_atomically
 from cineeval.phrases import clock
@@ -60,4 +60,4 @@ def command(video: Path, out: Path, fps: float | None, as_json: bool) -> None:
     if as_json:
         print_json(result)
     else:
-        click.echo("\n".join(lines))
+        echo("\n".join(lines))
