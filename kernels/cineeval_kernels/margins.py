@@ -14,6 +14,8 @@ _INSIDE_PX = 3
 _KINK_LEVELS, _REACH_PX = 6, 2
 # Of the probes on a line: those that make a straight edge, and those that a caption on the padding may take.
 _EDGE_KINKS, _SMOOTH_KINKS = 14, 3
+# Fewer lines than this are smooth by chance.
+_MIN_SMOOTH_LINES = 12
 
 
 @helper
@@ -75,7 +77,9 @@ def _smooth_lines(plane: Bytes, across: bool, lines: int, length: int, from_end:
     for margin in range(_REACH_PX, lines // 2 - _REACH_PX):
         here = _kinks(plane, across, lines - 1 - margin if from_end else margin, length)
         if here >= _EDGE_KINKS:
-            return margin + _REACH_PX
+            return (
+                margin + _REACH_PX if margin >= _MIN_SMOOTH_LINES and kinks <= _SMOOTH_KINKS * margin else 0
+            )
         kinks += here
         if kinks > _SMOOTH_KINKS * margin + _PROBES:
             break

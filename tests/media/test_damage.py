@@ -42,7 +42,7 @@ def test_a_truncated_file_gives_its_start_and_a_warning(tmp_path, name, share):
     assert 20 <= analysis.video.frames < 50 and analysis.shots[0].camera.move == "right"
     assert any("truncated" in warning for warning in analysis.warnings)
     assert 0 < analysis.video.missing < 1.5
-    if name in ("a.mkv", "a.webm", "a.avi", "a.flv"):  # these say how long they were
+    if name in ("a.mkv", "a.webm", "a.avi", "a.flv", "a.apng"):  # these say how long they were
         assert analysis.video.duration + analysis.video.missing == pytest.approx(2, abs=0.1)
 
 

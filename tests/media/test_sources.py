@@ -1,12 +1,16 @@
 """A video is the same as a file, as pictures and as frames in memory."""
 
 import json
+import re
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import cineeval
+from bench.clips import Subject, camera_path, film, scene
 from bench.scripted_judge import ScriptedJudge
 from cineeval.media.probing import is_picture_folder, is_video_file
 from tests.commands import run
@@ -196,3 +200,26 @@ def test_what_counts_as_a_video_among_other_files(folder, tmp_path):
     (beside_videos / "frame_0.mp4").touch()
     photos = save_pictures(tmp_path / "photos", two_shots(SIZE)[:2])
     assert is_picture_folder(folder) and not any(map(is_picture_folder, (tmp_path, beside_videos, photos)))
+
+
+def test_the_manuals_training_loop():
+    manual = (Path(__file__).parents[2] / "docs" / "python-api.md").read_text(encoding="utf-8")
+    example = {}
+    exec(re.search(r"## In a training loop\n\n```python\n(.*?)```", manual, re.DOTALL)[1], example)
+
+    def validated(frames_for):
+        logged = {}
+
+        def pipeline(prompt):
+            return SimpleNamespace(frames=np.stack(frames_for(prompt))[np.newaxis] / np.float32(255))
+
+        example["validate"](pipeline, 100, lambda step, name, value: logged.update({name: value}))
+        return logged
+
+    def as_asked(prompt):
+        path = camera_path(25, right=0.12 if "pans right" in prompt else 0)
+        return list(film(scene(3), path, SIZE, subject=Subject()))
+
+    good, blank = validated(as_asked), validated(lambda prompt: [np.zeros((90, 160, 3))] * 25)
+    assert (good["to regenerate"], blank["to regenerate"]) == (0, 2)
+    assert good["score"] > blank["score"] + 2

@@ -1,4 +1,4 @@
-"""One film measures the same however it is stored. docs/inputs.md states these tolerances."""
+"""One film measures the same however it is stored."""
 
 from fractions import Fraction
 

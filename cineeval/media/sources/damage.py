@@ -21,8 +21,9 @@ HOLE_STEPS, HOLE_S = 4, 0.2
 FRAMING_BYTES = 40
 
 # The length of these is that of what is there, so the loss is judged by bytes, and is at least a frame.
-_NO_STATED_LENGTH = ("gif", "apng", "mpegts", "mpeg", "asf")
+_NO_STATED_LENGTH = ("gif", "mpegts", "mpeg", "asf")
 _PEEK_BYTES = 4096
+_APNG_PEEK_BYTES = 2**20  # a generator's graph may come before the count of frames
 _ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 _MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
 _FLV_TAG_HEADER_BYTES = 11
@@ -40,7 +41,7 @@ def find_damage(
     """The seconds that are really lost, and a notice for each sign of loss."""
     missing_s, notices = 0.0, []
     size_bytes = path.stat().st_size
-    stated_s = duration_s + _overstated_s(container, stream, packets, duration_s)
+    stated_s = duration_s + _overstated_s(path, container, stream, packets, duration_s)
     is_overstated = stated_s - duration_s > MAX_OVERSTATED_S
     lacking_bytes = _lacking_bytes(path, container.format.name, stream)
     is_whole = lacking_bytes == 0
@@ -68,9 +69,11 @@ def find_damage(
 
 
 def _overstated_s(
-    container: InputContainer, stream: VideoStream, packets: Packets, duration_s: float
+    path: Path, container: InputContainer, stream: VideoStream, packets: Packets, duration_s: float
 ) -> float:
     """How far the header's length runs past what the file holds."""
+    if container.format.name == "apng":
+        return duration_s * (_stated_apng_frames(path) / len(packets.pts) - 1)
     # FFmpeg scales a cut AVI's length to the bytes that are left, but keeps its count of frames.
     if container.format.name == "avi" and stream.frames and stream.time_base:
         return float(stream.frames * stream.time_base) - duration_s
@@ -83,6 +86,11 @@ def _overstated_s(
     last = packets.last_of_any_stream
     last_s = float((last.pts or 0) * (last.time_base or 0))
     return (container.duration or 0) / av.time_base - max(picture_end_s, last_s)
+
+
+def _stated_apng_frames(path: Path) -> int:
+    with path.open("rb") as file:
+        return int.from_bytes(file.read(_APNG_PEEK_BYTES).partition(b"acTL")[2][:4])
 
 
 def _lacking_bytes(path: Path, format_name: str, stream: VideoStream) -> int | None:
