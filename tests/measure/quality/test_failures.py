@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bench.clips import camera_path
+from bench.clips import Subject, camera_path
 from tests.measure.quality.takes import (
     FPS,
     SIZE,
@@ -92,6 +92,11 @@ def test_a_passage_played_again_is_a_loop(analyzed, replayed_s):
     loop = only(analyzed(frames + frames[start_s * FPS : end_s * FPS]), "loop")
     assert loop.severity == "major" and (loop.start_time, loop.end_time) == pytest.approx((5, 7), abs=0.2)
     assert loop.frames[2] - loop.frames[0] == (5 - start_s) * FPS
+
+
+def test_a_small_action_played_again_is_a_minor_loop(analyzed):
+    frames = filmed(camera_path(2 * FPS), subject=Subject(0.08, 0.2))
+    assert only(analyzed(frames * 2), "loop").severity == "minor"
 
 
 def test_many_cycles_are_one_loop(analyzed):

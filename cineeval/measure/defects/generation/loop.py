@@ -13,7 +13,8 @@ from cineeval.measure.timeline import Bytes, Floats, Timeline
 MATCH_S = 0.75  # a repeat lasts at least this long
 # Every frame is compared with a few landmarks, so the work grows only as the length does.
 LANDMARK_S, MAX_LANDMARKS = 1.0, 48
-AWAY_LEVELS = 10  # the picture first changed by this much on average, ...
+MIN_CONTRAST = 10  # of a picture that can be recognised
+AWAY_LEVELS = 4  # the picture first changed by this much on average, as a talking head does, ...
 RETURN_RATIO = 5  # ... and this many times more than it differs on its return
 REPLAY = 0.92  # the correlation of what happens the first time with what happens the second
 MOVING_LEVELS = 0.7  # less change than this within a match is coding noise
@@ -39,7 +40,7 @@ def find_loops(timeline: Timeline, cutting: Cutting) -> list[DefectFrames]:
     is_repeat = np.zeros(len(timeline), np.bool_)
     defects = []
     for landmark in range(opening, len(timeline) - 2 * length, spacing):
-        if is_repeat[landmark] or timeline.frames.std[landmark] < AWAY_LEVELS:
+        if is_repeat[landmark] or timeline.frames.std[landmark] < MIN_CONTRAST:
             continue
         for found in _returns(pictures, landmark, length):
             if is_repeat[found.frame]:
@@ -114,7 +115,7 @@ def _is_rewound(pictures: Bytes, found: _Return, cutting: Cutting, stays: bool) 
 
     When the two are alike, it tells only if the video `stays` there to its end.
     """
-    if pictures[found.farthest].std() < AWAY_LEVELS:
+    if pictures[found.farthest].std() < MIN_CONTRAST:
         return False  # it only went blank
     left_off = min(cutting.shots[0].clear_end_frame - 1, found.farthest)
     to_start, to_end = _distances(pictures[[found.landmark, left_off]], pictures[found.frame])
