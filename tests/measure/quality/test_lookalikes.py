@@ -53,11 +53,15 @@ def gravel():
 
 def time_lapse():
     """Clouds race over a fixed view, and the exposure wavers."""
-    clouds, rng = panned(np.full(10 * FPS, 0.3), seed=3), np.random.default_rng(3)
-    view = filmed(camera_path(1))[0]
+    rng, view = np.random.default_rng(3), filmed(camera_path(1))[0]
+    sky = cv2.resize(rng.normal(180, 25, (4, 80)), (1200, 45), interpolation=cv2.INTER_CUBIC)[..., None] * [
+        1,
+        1,
+        1.1,
+    ]
     return [
-        clipped(np.vstack([smeared(sky, 1)[:45] / 3 + 140, view[45:]]) * rng.normal(1, 0.004))
-        for sky in clouds
+        clipped(np.vstack([sky[:, left : left + SIZE[0]], view[45:]]) * rng.normal(1, 0.004))
+        for left in range(0, 960, 8)
     ]
 
 
