@@ -113,7 +113,7 @@ DEFECT_TYPES: Mapping[DefectType, DefectTraits] = {
         name={"en": "black frames", "zh": "黑帧"},
         sentence={"en": "From {start} to {end} the picture is black.", "zh": "{start} 至 {end}，画面全黑。"},
         gate_item="picture",
-        gross_share=0.5,
+        gross_share=1 / 3,  # a generation that fails part-way often turns black
         excused_by=("black",),
     ),
     "blur": DefectTraits(
