@@ -94,6 +94,11 @@ def _summary(analysis: "Analysis") -> list[str]:
         f"  {clock(defect.start_time)}-{clock(defect.end_time)}  {defect.type} ({defect.severity})"
         for defect in analysis.defects
     ]
+    if quality := analysis.quality:
+        lines.append(
+            f"Quality: {quality.score:.1f} of 5, coherence {quality.coherence:.2f}, "
+            f"motion {quality.motion:.4f}, drift {quality.drift:.1f}, good until {clock(quality.good_until)}"
+        )
     if audio := analysis.audio:
         sync = "unknown" if audio.sync_offset is None else f"{audio.sync_offset * 1000:+.0f} ms"
         lines.append(f"Sound: RMS {audio.rms:.3f}, {audio.silence_ratio:.0%} silent, offset {sync}")
