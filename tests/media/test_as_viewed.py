@@ -57,8 +57,8 @@ def cut_out():
 
 def with_alpha(path, codec, pix_fmt):
     with av.open(path, "w") as container:
-        stream = container.add_stream(codec, FPS, width=SIZE[0], height=SIZE[1], pix_fmt=pix_fmt)
-        stream.options = {"deadline": "realtime", "cpu-used": "8", "auto-alt-ref": "0"}
+        options = {"deadline": "realtime", "cpu-used": "8", "auto-alt-ref": "0"} if "vpx" in codec else {}
+        stream = container.add_stream(codec, FPS, options, width=SIZE[0], height=SIZE[1], pix_fmt=pix_fmt)
         for rgba in cut_out():
             container.mux(stream.encode(av.VideoFrame.from_ndarray(rgba, "rgba")))
         container.mux(stream.encode())

@@ -20,7 +20,7 @@ GRAPH = json.dumps({"6": {"inputs": {"text": "雪地里的狐狸"}}})
 
 
 def tagged(path, name, text, on_stream=False):
-    with av.open(path, "w", options={"movflags": "use_metadata_tags"}) as container:
+    with av.open(path, "w") as container:
         stream = container.add_stream("mpeg4", FPS, width=64, height=36)
         (stream if on_stream else container).metadata[name] = text
         container.mux(stream.encode(av.VideoFrame.from_ndarray(FRAMES[0], "rgb24")) + stream.encode())
