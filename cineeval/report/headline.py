@@ -72,7 +72,8 @@ def _reasons(say: ReportWording) -> Iterator[str]:
     if report.status == "incomplete":
         yield say("explain.incomplete")
     if errors := [key for key, result in report.dimensions.items() if result.status == "error"]:
-        yield say("explain.errors", items=join(errors))
+        # A code such as B1 is name enough, and there may be twenty.
+        yield say("explain.errors", items=join(key if key[-1].isdigit() else say.name(key) for key in errors))
     if report.verdict:
         yield from _pass_rule(say)
     elif report.status == "complete":

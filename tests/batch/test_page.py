@@ -117,6 +117,7 @@ def test_of_5000_rows_only_a_page_is_laid_out_and_a_filter_reaches_them_all(tmp_
     assert page.locator("#items tbody tr:not([hidden])").count() == 300
     page.click("[data-flag=seam]")
     assert shown_ids(page) == ["v4997", "v4998", "v4999"]
+    assert page.locator("#items img").last.get_attribute("src") == "reports/v4999/still.jpg"
 
 
 def test_a_longer_page_keeps_the_worst_and_says_so(tmp_path, monkeypatch):

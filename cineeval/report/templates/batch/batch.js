@@ -6,7 +6,7 @@ const items = document.getElementById("items");
 const search = document.getElementById("filter");
 const chips = [...document.querySelectorAll("[data-flag]")];
 const asWritten = new Map([...document.querySelectorAll(".sortable")].map((table) => [table, [...table.tBodies[0].rows]]));
-const facts = new Map(asWritten.get(items).map((row) => [row, { flags: row.dataset.flags.split(" ") }]));
+const texts = new Map(); // of each row, read once
 const view = { words: "", flags: {}, sort: null, rows: PAGE_ROWS, scroll: 0 };
 
 // `sort` is a column and 1 or -1; without it, the rows go back to the order that they were written in.
@@ -30,13 +30,15 @@ function sortTable(table, sort) {
 function showVideos(most = view.rows) {
   const words = view.words.toLowerCase().split(/\s+/).filter(Boolean);
   const flags = Object.values(view.flags);
-  const textOf = (row) => (facts.get(row).text ??= [...row.cells].slice(1, 4).map((cell) => cell.textContent).join(" ").toLowerCase());
+  const textOf = (row) => texts.get(row) ?? texts.set(row, row.textContent.toLowerCase()).get(row);
+  const hasFlag = (row, flag) => row.getAttribute("data-flags").split(" ").includes(flag);
   let [found, above] = [0, null];
-  for (const row of items.tBodies[0].rows) {
-    const matches = flags.every((flag) => facts.get(row).flags.includes(flag)) && words.every((word) => textOf(row).includes(word));
+  for (const row of [...items.tBodies[0].children]) {
+    const matches = flags.every((flag) => hasFlag(row, flag)) && words.every((word) => textOf(row).includes(word));
     const shown = matches && ++found <= most;
     if (row.hidden === shown) row.hidden = !shown;
     if (!shown) continue;
+    for (const image of row.querySelectorAll("img:not([src])")) image.src = image.dataset.src;
     row.classList.toggle("seed", row.dataset.prompt === above?.dataset.prompt);
     above = row;
   }
