@@ -10,7 +10,7 @@ from cineeval.files import write_atomically
 from cineeval.phrases import Lang, phrase
 from cineeval.raters.calibration.cases import find_cases
 from cineeval.raters.calibration.folder import RULINGS_FILE, Folder
-from cineeval.raters.calibration.rounds import RoundRecord
+from cineeval.raters.calibration.rounds import Basis, RoundRecord
 from cineeval.raters.calibration.rulings import Ledger, Ruling
 from cineeval.raters.calibration.sheets import category_name, causes, dimension_names, say
 from cineeval.report.wording import one_line, score_text, span_text
@@ -50,36 +50,44 @@ def _rows(record: RoundRecord, rulings: Sequence[Ruling], lang: Lang) -> Iterato
     ruled: dict[str, list[Ruling]] = {}
     for ruling in rulings:
         ruled.setdefault(ruling.item, []).append(ruling)
-    model = record.scans[-1].run.method.judge_model
+    names, model = dimension_names(record.rubric, lang), record.scans[-1].run.method.judge_model
     for item, result in record.items.items():
-        (total, basis), scores, own = record.settled(item), record.standing(item), ruled.get(item, [])
-        passed = total.passed
-        if not record.rubric.pass_rule:  # people's scores then settle nothing, and the retakes decide
-            passed, basis = result.decision and result.decision != "regenerate", "judge"
-            passed = False if result.status == "gate_failed" else passed
+        (passed, basis), scores, own = _outcome(record, item), record.standing(item), ruled.get(item, [])
         who = {"ruling": [each.by for each in own], "people": record.rated.get(item, {}), "judge": [model]}
+        decided_by = [
+            say(lang, "basis.measured" if basis == "judge" and not model else f"basis.{basis}"),
+            say(lang, "cause.join").join(dict.fromkeys(filter(None, who[basis]))),
+        ]
         grounds = [
-            f"{record.rubric.dimensions[each.dimension].name[lang]} {each.score:g}: {each.reason}"
-            for each in own
-            if each.dimension in record.rubric.dimensions
+            f"{names.get(each.dimension, each.dimension)} {each.score:g}: {each.reason}" for each in own
         ]
         grounds.append(record.totals.reason(scores, result.category, lang))
-        if basis == "judge":
+        if basis == "judge" or passed is None:
             grounds += _findings(record, result, passed, lang)
+        total = record.totals.of(scores, result.category).score
         yield [
             item,
             say(lang, f"final.{'undecided' if passed is None else 'pass' if passed else 'reject'}"),
-            None
-            if passed is None
-            else say(lang, f"basis.{basis if model or basis != 'judge' else 'measured'}"),
-            None if passed is None else say(lang, "cause.join").join(dict.fromkeys(filter(None, who[basis]))),
+            *([None, None] if passed is None else decided_by),
             " ".join(filter(None, grounds)),
             waiting.get(item),
-            None if total.score is None else float(score_text(total.score)),
-            *(round(float(scores[key]), 2) if key in scores else None for key in record.rubric.dimensions),
+            None if total is None else float(score_text(total)),
+            *(round(float(scores[key]), 2) if key in scores else None for key in names),
             category_name(record.rubric, result.category, lang),
             Path(result.video).name,
         ]
+
+
+def _outcome(record: RoundRecord, item: str) -> tuple[bool | None, Basis]:
+    """Whether the clip passes, and on whose word. Scores settle it only under a pass rule, and when whole."""
+    (total, basis), result = record.settled(item), record.items[item]
+    if record.rubric.pass_rule and total.score is not None:
+        return total.passed, basis
+    if result.status == "gate_failed":
+        return False, "judge"
+    if record.rubric.pass_rule or result.decision is None:
+        return None, basis
+    return result.decision != "regenerate", "judge"
 
 
 def _findings(record: RoundRecord, result: ItemResult, passed: bool | None, lang: Lang) -> Iterator[str]:

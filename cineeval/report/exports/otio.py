@@ -70,5 +70,5 @@ def _first_frame(video: Video, rate: float) -> int:
     with suppress(ValueError):
         seconds, frames = (video.timecode or "")[:9], int((video.timecode or "")[9:])
         conformed = frames * round(rate) // max(round(video.fps), 1)
-        return round(opentime.from_timecode(f"{seconds}{conformed:02}", rate).value)
+        return int(opentime.from_timecode(f"{seconds}{conformed:02}", rate).to_frames())
     return 0
