@@ -12,7 +12,7 @@ from bench.clips import camera_path, film, scene, write_clip
 from bench.scripted_judge import ScriptedJudge
 from cineeval.score.result import Retake
 from tests.browser import PHONE, chromium, open_page, spills_over, stranded_headings  # noqa: F401
-from tests.comparison.runs import item, write_run
+from tests.comparison import runs
 from tests.raters.agreement.sheets import rows_of, run, save, save_batch
 
 # ruff: noqa: F811
@@ -163,11 +163,11 @@ def test_the_page_fits_a_phone_and_paper_and_says_when_a_clip_cannot_play(open_p
 def test_without_a_pass_rule_the_final_table_follows_each_decision(tmp_path):
     top = Retake(shot=1, start_time=0, end_time=2, asked="a pan", found="none", kind="camera")
     rows = [
-        item("kept", decision="usable"),
-        item("retaken", decision="regenerate", top_retake=top),
-        item("blank", "gate_failed", gate_failed_items=["picture"]),
+        runs.item("kept", decision="usable"),
+        runs.item("retaken", decision="regenerate", top_retake=top),
+        runs.item("blank", "gate_failed", gate_failed_items=["picture"]),
     ]
-    calibrate("queue", write_run(tmp_path / "films", rows))
+    calibrate("queue", runs.write_run(tmp_path / "films", rows))
     calibrate("status", "--final", "day.csv")
     kept, retaken, blank = rows_of(Path("day.csv"))
     assert [row["Result"] for row in (kept, retaken, blank)] == ["pass", "reject", "reject"]
