@@ -12,30 +12,29 @@ import cineeval
 
 EXAMPLES = Path(__file__).parent
 PICTURE = EXAMPLES.parent / "docs" / "images" / "report.png"
-# The page's two halves go side by side, which suits a README better than one tall strip.
-WIDTH, HEIGHT = 1080, 990
+WIDTH = 1232
 
 
-def capture(page_file: Path) -> list[Image.Image]:
+def capture(page_file: Path) -> Image.Image:
+    """The page down to the end of its timeline, with the retake of shot 2 played."""
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": WIDTH, "height": HEIGHT})
+        page = browser.new_page(viewport={"width": WIDTH, "height": 1400})
         page.goto(page_file.as_uri())
-        top = page.screenshot()
-        page.goto(f"{page_file.as_uri()}#t=3.75")
-        page.click("#timeline summary")
-        page.evaluate("scrollTo(0, document.getElementById('timeline').offsetTop - 24)")
+        page.wait_for_function("document.querySelector('video').readyState >= 2")
+        page.click("#retakes li:has-text('Shot 2')")
+        page.wait_for_function("(v => v.paused && v.played.length)(document.querySelector('video'))")
         page.wait_for_timeout(2000)  # for the player's spinner to fade
-        return [Image.open(io.BytesIO(png)) for png in (top, page.screenshot())]
+        height = page.evaluate("document.querySelector('.suite').getBoundingClientRect().bottom + 8")
+        return Image.open(
+            io.BytesIO(page.screenshot(clip={"x": 0, "y": 0, "width": WIDTH, "height": height}))
+        )
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as out:
         cineeval.evaluate(EXAMPLES / "lighthouse.mp4", EXAMPLES / "lighthouse.txt", out=out)
-        halves = capture(Path(out) / "report.html")
-    picture = Image.new("RGB", (2 * WIDTH, HEIGHT))
-    for index, half in enumerate(halves):
-        picture.paste(half, (index * WIDTH, 0))
+        picture = capture(Path(out) / "report.html").convert("RGB")
     PICTURE.parent.mkdir(parents=True, exist_ok=True)
     palette = picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1)
     picture.quantize(palette=palette).save(PICTURE, optimize=True)

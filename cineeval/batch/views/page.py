@@ -69,7 +69,7 @@ def render_index(run: Run, summary: BatchSummary, rows: Iterable[ItemResult]) ->
 
     def status(row: ItemResult) -> str:
         if row.status == "gate_failed":
-            return say("status.gate_failed")
+            return report("verdict.gate_failed")
         if row.passed is None or row.failed:
             return ""
         return report(standing_key(row.passed, row.decision))

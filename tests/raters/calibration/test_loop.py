@@ -14,7 +14,7 @@ from tests.raters.agreement.sheets import fill, rows_of, run, save
 REASON = "The folds stay put while she turns."
 # Category, and the judge's appearance, material, stability and conversion.
 CLIPS = {
-    "dress": ("apparel", (3, 4, 4, 3)),
+    "dress": ("apparel", (3, 4, 5, 3)),
     "skirt": ("apparel", (4, 4, 4, 3)),
     "ring": ("jewelry", (5, 5, 5, 5)),
     "phone": ("3C", (2, 2, 3, 2)),
