@@ -127,7 +127,7 @@ class _Sitting:
             name: TwinResult(status="not_applicable", reason=why) for name, why in trials.skipped.items()
         }
         self._save(ORIGINAL)  # before anything is paid for, in case the folder cannot be written
-        async with Judge(self._settings.judge) as judge:
+        async with Judge(self._settings.judge, self._settings.lang) as judge:
             original = await self._scores(trials.original, judge)
             for name in trials.planned:
                 twins[name] = await self._mark(name, original, judge)

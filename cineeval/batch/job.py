@@ -181,7 +181,11 @@ class _Session:
             # A cluster or cache that is refused leaves the folder as it was.
             pool = await stack.enter_async_context(request.pool(count))
             settings = request.judge(self._record.fresh)
-            judge = await stack.enter_async_context(Judge(settings)) if settings.model else None
+            judge = (
+                await stack.enter_async_context(Judge(settings, request.settings.lang))
+                if settings.model
+                else None
+            )
             self._begin()
             flow = Flow(request.work(self._rubric, self._out, count), pool, judge)
             await flow.evaluate(self._missing.values(), self._save)

@@ -44,7 +44,7 @@ async def _ask(settings: JudgeSettings, questions: list[Question]) -> tuple[Chec
     try:
         exchanges = [await server.exchange(each, Attempt(settings.max_reply_tokens)) for each in questions]
     except CallError as fault:
-        return CheckupLine("failed", str(server.failure(fault))), []
+        return CheckupLine("failed", f"{endpoint.origin}: {server.failure(fault)}"), []
     finally:
         await server.close()
     answers = f"{endpoint.model} at {endpoint.origin} answers"

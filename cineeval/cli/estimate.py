@@ -18,7 +18,10 @@ def print_estimate(estimate: "Estimate", as_json: bool) -> None:
         print_json({"format": DRY_RUN_FORMAT, **asdict(estimate)})
         return
     click.echo(f"Calls:   {estimate.calls:,} to make, {estimate.cached:,} already answered")
-    click.echo(f"Images:  {estimate.images:,}")
+    alone = (
+        f" ({estimate.images + estimate.images_saved:,} without --grouped)" if estimate.images_saved else ""
+    )
+    click.echo(f"Images:  {estimate.images:,}{alone}")
     if estimate.audio_seconds:
         click.echo(f"Audio:   {estimate.audio_seconds:,.0f} s")
     click.echo(f"Tokens:  about {estimate.prompt_tokens:,} in and {estimate.completion_tokens:,} out")

@@ -126,16 +126,16 @@ def _warnings(prepared: Prepared, answers: Answers, report: Report, unsupported:
     warnings = [*prepared.warnings]
     warnings += [line for _, reply in replies if not isinstance(reply, Failure) for line in reply.warnings]
     if answers.reading_failure and not (answers.stopped and first_failure(replies)):
-        warnings.append(say("unread", cause=str(answers.reading_failure).rstrip(".")))
+        warnings.append(say("unread", cause=str(answers.reading_failure).rstrip(".。")))
     if declined := [key for key, result in report.dimensions.items() if result.declined]:
         warnings.append(say("declined", dimensions=prepared.screening.words.listed(declined)))
     if unsupported:
         words = prepared.screening.words
         warnings.append(words.say("note.no_evidence", dimensions=words.listed(unsupported)))
     if answers.stopped and first_failure(replies):
-        warnings.append(say("stopped", cause=str(answers.stopped).rstrip(".")))
+        warnings.append(say("stopped", cause=str(answers.stopped).rstrip(".。")))
     elif failure := first_failure(answers.replies.get(GATE, [])):
-        warnings.append(say("gate_error", cause=str(failure).rstrip(".")))
+        warnings.append(say("gate_error", cause=str(failure).rstrip(".。")))
     elif report.status == "incomplete" and not (first_failure(replies) or unsupported):
         warnings.append(say("unscored"))
     return list(dict.fromkeys(warnings))

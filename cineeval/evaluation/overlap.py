@@ -36,7 +36,7 @@ class Overlap:
     async def judge(self) -> Answers:
         try:
             await asyncio.wrap_future(self._begun)
-            async with Judge(self._settings.judge) as judge:
+            async with Judge(self._settings.judge, self._settings.lang) as judge:
                 reading = await BriefReader(judge, self._settings.lang).read(self._brief)
                 self._read.set_result(reading.brief)
                 prepared = await asyncio.wrap_future(self._prepared)

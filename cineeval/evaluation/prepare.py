@@ -57,7 +57,8 @@ def prepare(
     if analysis := saved_analysis(video, settings, judged=judged):
         return _screen(analysis, _title_of(video), brief, rubric, settings, weighting, [])
     assert not isinstance(video, Analysis)
-    photos = load_photos(settings.references, judge.frame_size)
+    with refusing_in(settings.lang):
+        photos = load_photos(settings.references, judge.frame_size)
     side_px = judge.frame_size if judged else thumbnails.MAX_SIDE_PX
 
     kept_side_px = side_px if judged or for_page else None

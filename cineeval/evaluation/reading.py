@@ -44,7 +44,7 @@ class BriefReader:
 
 
 async def read_with_judge(brief: Brief, settings: JudgeSettings, lang: Lang) -> JudgedBrief:
-    async with Judge(settings) as judge:
+    async with Judge(settings, lang) as judge:
         return await BriefReader(judge, lang).read(brief)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from cineeval.judge import tokens
 from cineeval.judge.settings import JudgeSettings
+from cineeval.phrases import Lang, phrase
 from cineeval.questions.question import Failure, Question
 
 
@@ -25,7 +26,8 @@ class Charge:
 class Budget:
     """Calls in flight hold their share, so that concurrency cannot overrun a limit."""
 
-    def __init__(self, settings: JudgeSettings) -> None:
+    def __init__(self, settings: JudgeSettings, lang: Lang) -> None:
+        self._lang: Lang = lang
         self.stopped: Failure | None = None
         self._settings = settings
         self._calls = 0  # both include the calls in flight
@@ -64,7 +66,7 @@ class Budget:
     def _limit_passed(self, expected_tokens: int) -> str | None:
         max_calls, max_tokens = self._settings.max_calls, self._settings.max_tokens
         if max_calls is not None and self._calls >= max_calls:
-            return f"--max-calls {max_calls} is used up"
+            return phrase("judge.budget.calls", self._lang, limit=max_calls)
         if max_tokens is not None and self._tokens + expected_tokens > max_tokens:
-            return f"--max-tokens {max_tokens} leaves no room for a call of about {expected_tokens} tokens"
+            return phrase("judge.budget.tokens", self._lang, limit=max_tokens, expected=expected_tokens)
         return None

@@ -19,6 +19,7 @@ from cineeval.judge.replies import NoScore, read_answer
 from cineeval.judge.settings import JudgeSettings
 from cineeval.judge.tokens import text_tokens
 from cineeval.judge.turns import Turns
+from cineeval.phrases import Lang
 from cineeval.questions.evidence import check_dismissals, check_evidence
 from cineeval.questions.fitting import fitted, least_pictures
 from cineeval.questions.question import (
@@ -43,12 +44,12 @@ _ANSWERS_IN_DOUBT = 500  # a short context shows within a video or two
 class Judge:
     """Shared by one evaluation or a whole batch: one concurrency limit, one budget, one pause per server."""
 
-    def __init__(self, settings: JudgeSettings) -> None:
+    def __init__(self, settings: JudgeSettings, lang: Lang = "en") -> None:
         self.settings = settings
-        self._servers = {False: Server(settings, audio=False)}  # by whether it hears
+        self._servers = {False: Server(settings, audio=False, lang=lang)}  # by whether it hears
         if settings.audio_model:
-            self._servers[True] = Server(settings, audio=True)
-        self._budget = Budget(settings)
+            self._servers[True] = Server(settings, audio=True, lang=lang)
+        self._budget = Budget(settings, lang)
         self._turns = Turns(settings.concurrency)
         self._asking_again_helps = False
         self._checking_context = asyncio.Lock()
@@ -260,7 +261,7 @@ def _unanswerable(server: Server, question: Question, refusal: TooManyPictures) 
     """For a question that needs more pictures than the server takes."""
     if question.sound:
         # As where no judge hears: an error would leave every report of such a model incomplete.
-        reason = f"{server.title} takes too few pictures, and this needs both sound and picture."
+        reason = server.remark("pictures.needs_both")
         return DimensionAnswer("", (), None, reason, warnings=(reason,), frames_taken=0)
     needed = f"this question needs {least_pictures(question)} pictures in a call"
     if not refusal.lasting:
@@ -277,10 +278,5 @@ def _unanswerable(server: Server, question: Question, refusal: TooManyPictures) 
 def _with_fewer_pictures(
     answer: DimensionAnswer | GateAnswer | GroupAnswer, server: Server, count: int, *, is_split: bool
 ) -> Answer:
-    remedy = "frames were shared among several calls" if is_split else "frames were thinned evenly"
-    remark = (
-        f"took only {count} pictures a call, so {remedy}"
-        if count
-        else "takes no pictures, so it judged the sound alone"
-    )
-    return replace(answer, warnings=(*answer.warnings, f"{server.title} {remark}."), frames_taken=count)
+    remark = server.remark(f"pictures.{'split' if is_split else 'thinned' if count else 'none'}", count=count)
+    return replace(answer, warnings=(*answer.warnings, remark), frames_taken=count)

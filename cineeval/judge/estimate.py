@@ -21,6 +21,7 @@ class Estimate:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     cost: float | None = None
+    images_saved: int = 0  # by --grouped
 
     def __add__(self, other: "Estimate") -> "Estimate":
         costs = [cost for cost in (self.cost, other.cost) if cost is not None]
@@ -32,6 +33,7 @@ class Estimate:
             self.prompt_tokens + other.prompt_tokens,
             self.completion_tokens + other.completion_tokens,
             sum(costs) if costs else None,
+            self.images_saved + other.images_saved,
         )
 
 
@@ -74,6 +76,7 @@ def _one_call(question: Question, settings: JudgeSettings) -> Estimate:
     return Estimate(
         calls=1,
         images=len(question.pictures),
+        images_saved=len(question.pictures) * len(question.parts[1:]),
         audio_seconds=tokens.audio_seconds(question),
         prompt_tokens=prompt_tokens,
         completion_tokens=tokens.reply_tokens(question),

@@ -25,6 +25,8 @@ RUN_LENGTHS = (3, 8)
 MAX_CROPS = 4
 # Of a whole clip, however short: generators fit a whole action into two seconds.
 LEAST_OVERVIEW = 8
+# Between the gate's frames. It looks only for gross faults, and the brief ones have been measured.
+GATE_STEP_S = 2
 
 
 @dataclass(frozen=True)
@@ -85,9 +87,8 @@ class FramePicker:
         calls = []
         for frames, own in shares:
             looks = _as_many_as_fit(self._close_looks(["defects"], span), self._spare(), frames)
-            overview = _with_ends(
-                self.overview(span, self._limit - len(looks)), 0, 1, self._limit - len(looks)
-            )
+            count = min(max(round(span.duration / GATE_STEP_S), LEAST_OVERVIEW), self._limit - len(looks))
+            overview = _with_ends(self.overview(span, count), 0, 1, count)
             calls.append((Selection(span, tuple(sorted({*overview, *looks}))), own))
         return calls
 

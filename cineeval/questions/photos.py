@@ -8,6 +8,7 @@ from PIL import Image, ImageOps
 
 from cineeval.errors import InputError
 from cineeval.files import read_bytes
+from cineeval.media.notices import MediaError
 
 # With 30 frames, this stays under the 50 images that small servers take.
 MAX_PHOTOS = 12
@@ -33,9 +34,9 @@ def _load(path: Path, side_px: int) -> bytes:
                 photo = photo.convert("I").point(lambda level: level / 256)
             photo = photo.convert("RGBA")
     except Image.DecompressionBombError as error:
-        raise InputError(f"{path}: has too many pixels for a reference photo") from error
+        raise MediaError(path, "too_large") from error
     except (OSError, SyntaxError, ValueError) as error:
-        raise InputError(f"{path}: is not a readable image (save it as JPEG, PNG or WebP)") from error
+        raise MediaError(path, "not_a_picture") from error
     photo.thumbnail((side_px, side_px), Image.Resampling.LANCZOS)
     flat = Image.new("RGB", photo.size, "white")
     flat.paste(photo, mask=photo)

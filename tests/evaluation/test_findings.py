@@ -145,10 +145,11 @@ def by_name(request):
 
 
 def test_grouped_calls_give_the_same_report_from_two_fifths_of_the_pictures(server, clips, brief, tmp_path):
-    server.script, sent, reports = by_name, [], []
+    server.script, sent, saved, reports = by_name, [], [], []
     for grouped in (True, False):
         options = ["--dry-run", "--json", "--prompt", brief, *["--grouped"] * grouped]
         foreseen = json.loads(CliRunner().invoke(main, ["evaluate", str(clips("fifteen")), *options]).stdout)
+        saved.append(foreseen["images_saved"])
         server.requests.clear()
         reports.append(
             server.evaluate(clips("fifteen"), brief, grouped=grouped, cache_dir=tmp_path / str(grouped))
@@ -156,7 +157,7 @@ def test_grouped_calls_give_the_same_report_from_two_fifths_of_the_pictures(serv
         sent.append(sum(len(request.images) for request in server.requests))
         assert (foreseen["images"], foreseen["calls"]) == (sent[-1], len(server.requests))
     assert findings(reports[0]) == findings(reports[1]) and reports[0].method.grouped
-    assert sent[0] <= 0.4 * sent[1]
+    assert sent[0] <= 0.4 * sent[1] and saved == [sent[1] - sent[0], 0]
 
 
 @pytest.mark.parametrize("spoilt", [{"score": 9}, {"evidence": [{"time": 77}]}, {"score": None}, "all"])

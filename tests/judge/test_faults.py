@@ -1,16 +1,19 @@
 import asyncio
+import re
 import socket
 import threading
 import time
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
+from typing import get_args
 
 import pytest
 
 from bench.scripted_judge import Reply, ScriptedJudge, completion, error, stream
-from cineeval.judge.calling.call_errors import http_error
+from cineeval.judge.calling.call_errors import CallError, failure, http_error
 from cineeval.judge.client import Judge
 from cineeval.judge.endpoint import Endpoint
+from cineeval.questions.question import Cause
 from cineeval.score.result import Usage
 from tests.judge.asking import SOUND, always, ask, ask_script, at_first, question, questions, settings
 
@@ -199,3 +202,14 @@ def test_a_key_that_the_server_echoes_reaches_no_message_or_cache(tmp_path):
     run = ask_script(lambda r: completion(r.answer(analysis=key)), api_key=key, cache_dir=tmp_path)
     assert run.result.analysis == "[key]"
     assert key.encode() not in (tmp_path / "replies.sqlite").read_bytes()
+
+
+@pytest.mark.parametrize("cause", sorted(set(get_args(Cause)) - {"budget"}))
+def test_a_failure_is_worded_in_either_language_without_the_address(cause):
+    endpoint = Endpoint("模型", "http://127.0.0.1:9/v1", None)
+    english, chinese = (
+        failure(CallError(cause, "it went wrong"), endpoint, lang).detail for lang in ("en", "zh")
+    )
+    assert "it went wrong" in english and "127.0.0.1" not in english + chinese
+    assert not re.search(r"[a-z]+ [a-z]+ [a-z]+", chinese)
+    assert "its own words" in failure(CallError(cause, "its own words", status=400), endpoint, "zh").detail

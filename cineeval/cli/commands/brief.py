@@ -56,7 +56,7 @@ def _with_the_judge(brief: "Brief", settings: JudgeSettings, lang: Lang) -> "Bri
 
     reading = run_blocking(read_with_judge(brief, settings, lang))
     if reading.failure:
-        print_warnings([phrase("evaluation.warning.unread", lang, cause=str(reading.failure).rstrip("."))])
+        print_warnings([phrase("evaluation.warning.unread", lang, cause=str(reading.failure).rstrip(".。"))])
     return reading.brief
 
 

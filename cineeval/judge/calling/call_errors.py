@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from cineeval.judge.endpoint import Endpoint
+from cineeval.phrases import Lang, phrase
 from cineeval.questions.question import Cause, Failure
 
 _MESSAGE_CHARACTERS_READ = 2000
@@ -58,18 +59,10 @@ _CAUSES: list[tuple[Cause, tuple[int, ...], str]] = [
     ("server_error", (408, 409, *range(500, 600)), ""),
 ]
 
-_ADVICE: dict[Cause, str] = {
-    "unknown_model": "Check the model's name, and that the base URL ends as its provider says (often /v1).",
-    "unreachable": "Check the base URL, and that the server is running.",
-    "timeout": "Raise --deadline, or lower --concurrency.",
-    "throttled": "Lower --concurrency or raise --retry-for, and check the account's credit.",
-    "too_large": "Lower --frame-size, or give the model a longer context.",
-    "short_context": "Give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH=32768).",
-    "too_few_frames": "Let the server take more images, or give the model a longer context.",
-    "not_allowed": "The provider does not serve this account, or this region.",
-    "cut_off": "Raise --max-reply-tokens.",
-    "no_audio": "Name an --audio-model that hears.",
-}
+_WITH_ADVICE = (
+    *("unknown_model", "unreachable", "timeout", "throttled", "too_large"),
+    *("short_context", "too_few_frames", "not_allowed", "cut_off", "no_audio"),
+)
 
 
 class CallError(Exception):
@@ -110,13 +103,20 @@ def http_error(status: int, body: object, headers: Mapping[str, str]) -> CallErr
     return fault
 
 
-def failure(fault: CallError, endpoint: Endpoint) -> Failure:
-    """A fault in words for the user: one line, with no key in it."""
+def failure(fault: CallError, endpoint: Endpoint, lang: Lang) -> Failure:
+    """A fault in words for the user: one line, with no key and no address, since reports are sent on."""
     said = re.sub(r"\bsk-[\w*.-]{4,}", "[key]", endpoint.redacted(fault.message, shortest=_SHORTEST_SECRET))
     said = " ".join("".join(letter if letter.isprintable() else " " for letter in said).split())
-    status = f"HTTP {fault.status}: " if fault.status else ""
-    detail = f"{endpoint.model} at {endpoint.origin}: {status}{said[:_MESSAGE_CHARACTERS_SHOWN].rstrip('.')}."
-    return Failure(fault.cause, f"{detail} {_ADVICE.get(fault.cause, '')}".rstrip())
+    said = (f"HTTP {fault.status}: " if fault.status else "") + said[:_MESSAGE_CHARACTERS_SHOWN].rstrip(".")
+    if lang != "en" or not said:
+        cause = phrase(f"judge.cause.{fault.cause}", lang)
+        said = phrase("judge.failure.quoting", lang, cause=cause, words=said) if fault.status else cause
+    advice = phrase(f"judge.advice.{fault.cause}", lang) if fault.cause in _WITH_ADVICE else ""
+    if fault.cause == "bad_key":
+        variable = "CINEEVAL_AUDIO_API_KEY" if endpoint.foreign else "OPENAI_API_KEY"
+        advice = phrase(f"judge.failure.{'check' if endpoint.key else 'set'}_key", lang, variable=variable)
+    line = phrase("judge.failure.line", lang, model=endpoint.model, said=said, advice=advice)
+    return Failure(fault.cause, line.rstrip())
 
 
 def _words(error: object) -> str:

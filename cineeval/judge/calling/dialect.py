@@ -26,7 +26,7 @@ class Dialect:
     cache_breakpoint: bool = False
     audio_as_data_url: bool = False
     max_pictures: int | None = None
-    changes: tuple[str, ...] = ()  # what was given up, for the report
+    changes: tuple[str, ...] = ()  # what was given up, as keys of phrases
 
     @classmethod
     def first_guess(cls, endpoint: Endpoint, *, stream: bool) -> Self:
@@ -47,20 +47,19 @@ class Dialect:
         if fault.cause == "too_large" and not said("max_(completion_)?tokens"):
             return None
         if self.cache_breakpoint and said("prompt_cache"):
-            return self._with("refused cache breakpoints, so none were set", cache_breakpoint=False)
+            return self._with("breakpoints", cache_breakpoint=False)
         if self.temperature and said("temperature"):
-            return self._with("refused temperature 0, so its scores may vary between runs", temperature=False)
+            return self._with("temperature", temperature=False)
         if self.token_parameter == "max_tokens" and said("max_tokens"):
-            change = "refused max_tokens, so max_completion_tokens was sent"
-            return self._with(change, token_parameter="max_completion_tokens")
+            return self._with("max_tokens", token_parameter="max_completion_tokens")
         if self.token_parameter and said("max_(completion_)?tokens"):
-            return self._with("refused a limit on the reply's length, so none was set", token_parameter=None)
+            return self._with("any_limit", token_parameter=None)
         if self.stream and self.stream_usage and said("stream_options|include_usage"):
-            return self._with("refused stream_options, so tokens may go uncounted", stream_usage=False)
+            return self._with("stream_options", stream_usage=False)
         if not self.stream and said(r"\bstream|流式"):
-            return self._with("answers only in a stream, so it was streamed", stream=True)
+            return self._with("stream", stream=True)
         if self.system_role and said(r"system.{0,3}(role|message|prompt)|role.{0,40}system|developer instr"):
-            return self._with("refused a system message, so its text went in the user's", system_role=False)
+            return self._with("system", system_role=False)
         if said(r"response.?format|schema|json.?(object|mode)|structured output|grammar|guided"):
             return self._looser_format(fault)
         return self._other_media(fault, sent)
@@ -69,16 +68,15 @@ class Dialect:
         """The request that any server should take, for a refusal that names nothing."""
         if self.reply_format == "text" and not self.temperature:
             return None
-        change = "refused the usual request, so it was sent no reply format and no temperature"
-        return self._with(change, reply_format="text", temperature=False, cache_breakpoint=False)
+        return self._with("plainest", reply_format="text", temperature=False, cache_breakpoint=False)
 
     def _looser_format(self, fault: CallError) -> Self | None:
         if self.reply_format == "json_schema":
             if self.schema_bounds and fault.mentions("|".join(BOUNDS)):
-                return self._with("refused bounds in a schema, so they were left out", schema_bounds=False)
-            return self._with("refused json_schema, so no schema was sent", reply_format="json_object")
+                return self._with("bounds", schema_bounds=False)
+            return self._with("json_schema", reply_format="json_object")
         if self.reply_format == "json_object":
-            return self._with("refused json_object, so only the prompt asked for JSON", reply_format="text")
+            return self._with("json_object", reply_format="text")
         return None
 
     def _other_media(self, fault: CallError, sent: Question) -> Self | None:
@@ -91,7 +89,7 @@ class Dialect:
             # Only a judge of sound can do without pictures: any other would be scoring blind.
             return replace(self, max_pictures=0) if sent.sound else None
         if sent.sound and not self.audio_as_data_url and fault.mentions(r"\bur[li]\b|base64|input_audio"):
-            return self._with("refused bare base64 audio, so a data URL was sent", audio_as_data_url=True)
+            return self._with("audio_url", audio_as_data_url=True)
         return None
 
     def _with(self, change: str, **fields: Any) -> Self:

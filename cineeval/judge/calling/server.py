@@ -13,6 +13,7 @@ from cineeval.judge.calling.retry import RetryPolicy
 from cineeval.judge.calling.wire import Attempt, request_body
 from cineeval.judge.endpoint import Endpoint
 from cineeval.judge.settings import JudgeSettings
+from cineeval.phrases import Lang, phrase
 from cineeval.questions.fitting import fewer
 from cineeval.questions.question import Failure, Question
 
@@ -29,9 +30,10 @@ class Exchange:
 
 
 class Server:
-    def __init__(self, settings: JudgeSettings, *, audio: bool) -> None:
+    def __init__(self, settings: JudgeSettings, *, audio: bool, lang: Lang = "en") -> None:
+        self._lang: Lang = lang
         self._endpoint: Endpoint = settings.endpoint(audio=audio)
-        self.title = "The audio judge" if audio else "The judge"
+        self._title = phrase("judge.title.audio" if audio else "judge.title.pictures", lang)
         self.context = ContextWatch()
         self._extra_fields = settings.extra_fields
         self._deadline_seconds = settings.deadline_seconds
@@ -45,12 +47,11 @@ class Server:
         return self.failure(self._retries.stopped_by) if self._retries.stopped_by else None
 
     def failure(self, fault: CallError) -> Failure:
-        endpoint = self._endpoint
-        named = failure(fault, endpoint)
-        if fault.cause != "bad_key":
-            return named
-        variable = "CINEEVAL_AUDIO_API_KEY" if endpoint.foreign else "OPENAI_API_KEY"
-        return replace(named, detail=f"{named.detail} {'Check' if endpoint.key else 'Set'} {variable}.")
+        return failure(fault, self._endpoint, self._lang)
+
+    def remark(self, key: str, **values: object) -> str:
+        """A sentence about this judge, for a report's warnings."""
+        return phrase(f"judge.{key}", self._lang, judge=self._title, **values)
 
     def give_up(self, fault: CallError) -> None:
         self._retries.give_up(fault)
@@ -94,7 +95,7 @@ class Server:
                 raise
             if teaches:
                 self._dialect, self._has_judged = own or self._dialect, True
-            return Exchange(completion, tuple(f"{self.title} {change}." for change in dialect.changes))
+            return Exchange(completion, tuple(self.remark(f"change.{change}") for change in dialect.changes))
 
     def _check_extra_fields(self, fault: CallError) -> None:
         """What a user added is never dropped, so every call would be refused alike."""
