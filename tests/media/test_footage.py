@@ -40,5 +40,7 @@ def test_analyze_and_evaluate_see_what_a_viewer_sees(shared, tmp_path, name, sho
         assert video[key] == shown[key]
     assert video["duration"] == pytest.approx(shown["duration"], abs=1 / video["fps"])
     assert analysis["warnings"] == []
-    width, height = Image.open(io.BytesIO(judge.requests[0].images[0])).size
+    width, height = Image.open(
+        io.BytesIO(next(each for each in judge.requests if each.images).images[0])
+    ).size
     assert width / height == pytest.approx(shown["width"] / shown["height"], rel=0.01)

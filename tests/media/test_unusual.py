@@ -23,7 +23,7 @@ BRIEF = "Shot 1: the camera pans right. Cut. Shot 2: a slow push in."
 def evaluated(path, out):
     with ScriptedJudge() as judge:
         report = cineeval.evaluate(path, BRIEF, out=out, model="seer", base_url=judge.url, gate=False)
-    assert report.status == "complete" and judge.requests[0].images
+    assert report.status == "complete" and judge.requests[-1].images
     return report.analysis
 
 
