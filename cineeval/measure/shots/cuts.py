@@ -36,6 +36,8 @@ OWN_LIKENESS_S = 0.5
 OTHER_CUT_SHARE = 0.8  # a step this large against the one in question ends that time
 # Another view of one scene can be this alike by chance, but leaves its edges no more in place than this.
 REFRAMED_LIKENESS, REFRAMED_EDGES_CORRELATION = 0.55, 0.3
+# It changes the picture this many times more than the shot does in the time that a jump may skip.
+REFRAMED_RATIO, SKIP_S = 1.3, 0.75
 # A picture that is back within this time was only interrupted, by a flash or a glitch.
 INTERRUPTION_S = 0.13
 UNDOING_SHARE = 0.5  # it cannot be back unless the other steps add up to this share of the first
@@ -88,7 +90,8 @@ def find_cuts(timeline: Timeline, pictures: Pictures, in_fade: NDArray[np.bool_]
         elif colours_break:
             is_break = _is_least_alike(pictures, frame, likeness, len(change))
         else:
-            is_break = min(_margins(timeline, pictures, frame, likeness)) > STANDS_OUT_LIKENESS
+            sides = _sides(timeline, frame, OWN_LIKENESS_S)
+            is_break = all(pictures.likeness(*side) - likeness > STANDS_OUT_LIKENESS for side in sides)
         back = max(UNRELATED_LIKENESS, likeness + STANDS_OUT_LIKENESS)
         undoing = (
             pair
@@ -112,24 +115,26 @@ def _colour_steps(frames: Frames) -> Floats:
     return steps
 
 
-def _margins(timeline: Timeline, pictures: Pictures, frame: int, likeness: float) -> list[float]:
-    """How much more like itself than like the other each side of a step stays, short of any other cut."""
-    span, residual = timeline.frames_in(OWN_LIKENESS_S), timeline.frames.residual
+def _sides(timeline: Timeline, frame: int, duration_s: float) -> list[tuple[int, int]]:
+    """The first and last frame of that long before a step and after it, short of any other cut."""
+    span, residual = timeline.frames_in(duration_s), timeline.frames.residual
     before, after = (
         int(np.append(steps[:span] > residual[frame] * OTHER_CUT_SHARE, True).argmax())
         for steps in (residual[frame - 1 : 0 : -1], residual[frame + 1 :])
     )
-    pairs = (frame - 1 - before, frame - 1), (frame, frame + after)
-    return [pictures.likeness(*pair) - likeness for pair in pairs]
+    return [(frame - 1 - before, frame - 1), (frame, frame + after)]
 
 
 def _is_reframed(timeline: Timeline, pictures: Pictures, frame: int) -> bool:
-    """Whether a step leads to another view of the scene, which skipping ahead in a steady shot would not."""
-    likeness = pictures.likeness(frame - 1, frame)
+    """Whether a step leads to another view of the scene, which skipping ahead in the shot would not."""
+    frames = timeline.frames
     return (
-        UNRELATED_LIKENESS <= likeness < REFRAMED_LIKENESS
+        UNRELATED_LIKENESS <= pictures.likeness(frame - 1, frame) < REFRAMED_LIKENESS
         and pictures.edge_correlation(frame - 1, frame) < REFRAMED_EDGES_CORRELATION
-        and max(_margins(timeline, pictures, frame, likeness)) > STANDS_OUT_LIKENESS
+        and all(
+            frames.difference[frame] > REFRAMED_RATIO * np.ptp(frames.luma[[*side]], axis=0).mean()
+            for side in _sides(timeline, frame, SKIP_S)
+        )
     )
 
 
