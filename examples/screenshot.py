@@ -16,14 +16,14 @@ WIDTH = 1232
 
 
 def capture(page_file: Path) -> Image.Image:
-    """The page down to the end of its timeline, with the retake of shot 2 played."""
+    """The page down to the end of its timeline, with the retake of shot 2 in the player."""
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": WIDTH, "height": 1400})
         page.goto(page_file.as_uri())
         page.wait_for_function("document.querySelector('video').readyState >= 2")
         page.click("#retakes li:has-text('Shot 2')")
-        page.wait_for_function("(v => v.paused && v.played.length)(document.querySelector('video'))")
+        page.eval_on_selector("video", "video => { video.pause(); video.currentTime = 3.75 }")
         page.wait_for_timeout(2000)  # for the player's spinner to fade
         height = page.evaluate("document.querySelector('.suite').getBoundingClientRect().bottom + 8")
         return Image.open(

@@ -114,6 +114,8 @@ def test_a_products_photo_is_beside_the_frames_judged_against_it(open_page, flas
     scores = {"appearance": 3, "material": 5, "stability": 2, "conversion": 5}
 
     def script(request):
+        if request.kind == "reading":
+            return None
         return request.answer(
             next(each for key, each in scores.items() if f"Dimension {key}" in request.question)
         )

@@ -34,6 +34,8 @@ def calibrate(*arguments):
 
 def judge_the_day():
     def script(request):
+        if request.kind == "reading":
+            return None
         item = next(item for item in JUDGED if f"advert {item}." in request.text)
         at = next(at for at, key in enumerate(DIMENSIONS) if f"Dimension {key}" in request.question)
         return request.answer(JUDGED[item][at])

@@ -25,6 +25,8 @@ LONG_TAIL = "Soft light. " * 100 + "The hem is embroidered."
 
 
 def script(request):
+    if request.kind == "reading":
+        return None
     name, dimension = re.search(r"An advert for a (\w+)", request.text)[1], subject(request)
     return request.answer(2 if REASON in request.question else CLIPS[name][1][DIMENSIONS.index(dimension)])
 
