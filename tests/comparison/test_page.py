@@ -67,6 +67,7 @@ def test_both_sides_of_a_regression_play_and_seek_together(runs, open_page):  # 
     page = open_page(runs / "together/comparison.html")
     page.evaluate("() => { window.sides = [...document.querySelector('.takes').querySelectorAll('video')] }")
     page.wait_for_function("sides.every(side => side.readyState > 0)")
+    assert page.evaluate("sides.every(side => side.poster.startsWith('data:image'))")
     for leader, time_s in [(0, 0.5), (1, 0.25)]:
         page.evaluate(f"sides[{leader}].currentTime = {time_s}")
         page.wait_for_function(f"sides.every(side => !side.seeking && side.currentTime == {time_s})")

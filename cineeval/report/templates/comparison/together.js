@@ -28,6 +28,7 @@ for (const pair of document.querySelectorAll(".takes")) {
       video.hidden = true;
       video.nextElementSibling.hidden = false;
     };
+    video.poster = video.nextElementSibling.querySelector("img")?.src ?? "";
     video.addEventListener("play", () => isEcho() || lead());
     video.addEventListener("pause", () => isEcho() || video.ended || lead());
     video.addEventListener("seeking", () => sought.has(video) || lead());
