@@ -11,7 +11,7 @@ from cineeval.judge.budget import Budget, OverBudget
 from cineeval.judge.cache import AsyncReplyCache, CacheEntry, answer_key, prefix_key
 from cineeval.judge.calling.call_errors import CallError, TooManyPictures
 from cineeval.judge.calling.completion import Completion
-from cineeval.judge.calling.context import fills_a_context, load_of
+from cineeval.judge.calling.context import CountedCall, fills_a_context, load_of
 from cineeval.judge.calling.server import Exchange, Server
 from cineeval.judge.calling.wire import Attempt
 from cineeval.judge.merging import mean_of, median_of
@@ -188,9 +188,7 @@ class Judge:
         elif doubted := watch.doubted(question, attempt, completion):
             async with self._checking_context:
                 if not server.stopped and load_of(doubted.question) > watch.whole_load:
-                    shorter = replace(doubted.question, pictures=doubted.question.pictures[1:])
-                    again = await self._paid_exchange(server, shorter, doubted.attempt, usage)
-                    if again.completion.prompt_tokens == doubted.counted_tokens:
+                    if await self._was_cut(server, doubted, usage):
                         server.give_up(_cut_short(doubted.counted_tokens))
                     else:
                         watch.whole_load = load_of(doubted.question)
@@ -199,6 +197,14 @@ class Judge:
                 [key for by, load, key in self._latest if by is server and load > watch.whole_load]
             )
             raise _cut_short(counted)
+
+    async def _was_cut(self, server: Server, call: CountedCall, usage: Usage) -> bool:
+        shorter = replace(call.question, pictures=call.question.pictures[1:])
+        try:
+            again = await self._paid_exchange(server, shorter, call.attempt, usage)
+        except TooManyPictures:
+            return False  # a server that says so drops nothing in silence
+        return again.completion.prompt_tokens == call.counted_tokens
 
     async def _paid_exchange(
         self, server: Server, question: Question, attempt: Attempt, usage: Usage
@@ -259,7 +265,7 @@ def _cut_short(counted_tokens: int) -> CallError:
 
 def _unanswerable(server: Server, question: Question, refusal: TooManyPictures) -> DimensionAnswer | Failure:
     """For a question that needs more pictures than the server takes."""
-    if question.sound:
+    if question.sound and refusal.lasting:
         # As where no judge hears: an error would leave every report of such a model incomplete.
         reason = server.remark("pictures.needs_both")
         return DimensionAnswer("", (), None, reason, warnings=(reason,), frames_taken=0)

@@ -17,9 +17,10 @@ def least_pictures(question: Question) -> int:
     return min(frames, LEAST_FRAMES) + (frames < len(question.pictures))
 
 
-def fewer(count: int, share: float) -> int:
+def fewer(question: Question, share: float) -> int:
     """The next number of pictures to try. The least that will do is never stepped over."""
-    return max(int(count * share), LEAST_FRAMES) if count > LEAST_FRAMES else int(count * share)
+    count, least = len(question.pictures), least_pictures(question)
+    return max(int(count * share), least if count > least else 0)
 
 
 def fitted(question: Question, limit: int) -> list[Question]:

@@ -94,6 +94,12 @@ def test_frames_that_go_shot_by_shot_are_split_and_never_thinned():
     assert (run.result.score, len(run.result.evidence), run.result.frames_taken) == (3, 3, 3)
 
 
+def test_a_reference_photo_needs_a_place_besides_the_least_frames():
+    asked = question(pictures=(Picture(b"photo", None), *question(frames=5).pictures))
+    assert ask_script(capped(5, *TOO_LARGE[2][::-1]), asked).result.frames_taken == 5
+    assert "needs 5" in ask_script(capped(4), asked, judge_id="smaller").result.detail
+
+
 def test_a_frame_that_was_thinned_out_cannot_be_cited():
     limit = capped(4)
     assert ask_script(lambda r: limit(r) or r.answer(time=1.5), question(frames=10)).result.unsupported

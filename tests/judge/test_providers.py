@@ -132,6 +132,11 @@ def test_extra_fields_are_sent_and_are_part_of_the_cache_key():
     assert len(ask_script(None, extra_body='{"reasoning_effort": "low"}').requests) == 1
 
 
+def test_a_limit_on_the_reply_in_the_extra_fields_replaces_the_usual_one():
+    (request,) = ask_script(None, extra_body={"max_completion_tokens": 99}).requests
+    assert [name for name in request.body if name.startswith("max_")] == ["max_completion_tokens"]
+
+
 def test_an_extra_field_that_the_server_refuses_stops_the_run_and_is_named():
     refusal = error(400, "Unrecognized request argument supplied: enable_thinking")
     run = ask_script(always(refusal), *questions(5), extra_body={"enable_thinking": False})

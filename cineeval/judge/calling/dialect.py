@@ -84,7 +84,7 @@ class Dialect:
         if count and fault.cause != "too_large" and fault.mentions("image|vision|modal|图片|图像"):
             if fault.mentions(_TOO_MANY):
                 numbers = map(int, re.findall(_WHOLE_NUMBER, fault.message.lower()))
-                limit = max((number for number in numbers if number < count), default=fewer(count, 1 / 2))
+                limit = max((number for number in numbers if number < count), default=fewer(sent, 1 / 2))
                 return replace(self, max_pictures=limit) if limit or sent.sound else None
             # Only a judge of sound can do without pictures: any other would be scoring blind.
             return replace(self, max_pictures=0) if sent.sound else None

@@ -86,7 +86,7 @@ class Server:
                         continue
                     if fault.cause == "too_large" and len(question.pictures) > (0 if question.sound else 1):
                         # Not lasting: the next question may be shorter.
-                        limit = fewer(len(question.pictures), 2 / 3)
+                        limit = fewer(question, 2 / 3)
                         raise TooManyPictures(fault, limit, lasting=False) from None
                     if not self._has_judged and (own := dialect.plainest()):
                         is_guess = True
@@ -114,6 +114,11 @@ class Server:
 
         endpoint = self._endpoint
         self._connection = self._connection or Connection(endpoint, self._deadline_seconds)
+        if self._extra_fields.keys() & {
+            "max_tokens",
+            "max_completion_tokens",
+        }:  # servers refuse the two together
+            dialect = replace(dialect, token_parameter=None)
         body = request_body(question, endpoint.model, dialect, attempt) | self._extra_fields
         try:
             completion = await self._connection.send(body)
