@@ -11,7 +11,7 @@ from cineeval.checkup import CheckupLine
 _PACKAGES = ("av", "numba", "numpy", "opencv-python-headless", "scenedetect-headless", "openai")
 _WIDTH_PX, _HEIGHT_PX, _FPS = 160, 96, 24
 _SHOT_FRAMES = 24
-_BLOB_PX = 8
+_BLOB_PX = 16  # finer ones are taken for noise
 _BRIEF = "Camera: pan right, then a static shot\nEditing: 2 shots, hard cut"
 _TRUTH = {"frames": 2 * _SHOT_FRAMES, "cuts": [_SHOT_FRAMES], "moves": ["right", "static"]}
 
