@@ -56,6 +56,11 @@ def _check(brief: Brief) -> None:
             raise InputError(f"expect.suggested: {name!r} is neither a field nor a move")
     if expect.silent and expect.sound:
         raise InputError("expect.silent: cannot be true while expect.sound is true")
+    for index, beat in enumerate(expect.beats):
+        if not 0 <= beat.start_time < beat.end_time < float("inf"):
+            raise InputError(
+                f"expect.beats.{index}: must run from a start_time of 0 or more to a later end_time"
+            )
     for index, shot in enumerate(brief.plan):
         if shot.number != index + 1:
             raise InputError(f"plan.{index}.number: must be {index + 1}, as shots count up from 1")

@@ -6,7 +6,7 @@ from typing import Any
 
 from cineeval.brief.cues import Cue
 from cineeval.brief.model import MANY_SHOTS, Expectations, PlannedShot, Quote, ShotRequest
-from cineeval.brief.plan.beats import are_beats, within_beats
+from cineeval.brief.plan.beats import are_beats, timed_beats, within_beats
 from cineeval.brief.plan.count import scripted_duration, scripted_shots, with_partial_takes, with_told_cuts
 from cineeval.brief.plan.fades import fades_between, inner_fades_as_joins
 from cineeval.brief.plan.order import sequence
@@ -50,6 +50,7 @@ def gather(
     is_cut = plan or (expect.shots or (1, 1))[1] > 1 or _values(cues, "transitions")
     if not is_cut and not (beats and beats[0].form == "act"):
         expect.sequence = sequence(folded, general, [beat.start for beat in beats])
+    expect.beats = timed_beats(cues, beats, expect.duration)
     expect.suggested = _suggested(whole + in_shots, expect, has_plan=bool(plan))
     if entries and entries[0].form == "prose" and not expect.shots:
         expect.suggested.append("shots")
@@ -88,7 +89,7 @@ def _placed(cues: list[Cue], entries: list[ScriptEntry]) -> defaultdict[int | No
 def _with_motion(cues: list[Cue]) -> list[Cue]:
     """One cue stands for all that moves. Where a still picture is asked for, only the camera can."""
     moving = [cue for cue in cues if cue.field == "moves" and cue.value not in ("static", "handheld")]
-    if not any((cue.field, cue.value) == ("effects", "still") for cue in cues):
+    if not any((cue.field, cue.value) == ("effects", "still") and not cue.partial for cue in cues):
         moving += [cue for cue in cues if cue.field == "motion"]
     first = [Cue("motion", "true", cue.start, cue.end) for cue in moving if not cue.suggested][:1]
     return sorted([cue for cue in cues if cue.field != "motion"] + first, key=lambda cue: cue.start)
@@ -138,6 +139,8 @@ def _expectations(whole: list[Cue], in_shots: list[Cue]) -> Expectations:
     partial += [field for field in _ONE_OF if look[field] and not everywhere[field]]
     usual_joins = _values([cue for cue in whole if not cue.partial], "transitions")
     partial += [kind for kind in _values(whole, "transitions") if kind not in usual_joins]
+    lasting = _values([cue for cue in cues if not cue.partial], "effects")
+    partial += [effect for effect in _values(cues, "effects") if effect not in lasting]
     # One push-in meets a request for a push-in; one still shot does not meet a request for a still camera.
     only_static = look["moves"] == ["static"] and not any(cue.hedged for cue in whole)
     of_every_shot = [cue for cue in whole if (cue.every_shot or only_static) and not cue.partial]
@@ -148,7 +151,7 @@ def _expectations(whole: list[Cue], in_shots: list[Cue]) -> Expectations:
     pace: Any = "long_take" if shots == (1, 1) else "variable" if changes else next(iter(paces), None)
     edge_fades = _values(cues, "edge_fades")
     silent = bool(_values([cue for cue in whole if not cue.partial], "silent"))
-    lengths = _values(whole, "duration")
+    lengths = _values([cue for cue in whole if not cue.suggested], "duration")
     scripted = _only(_values(whole, "scripted_duration"))
     return Expectations(
         **look,
@@ -158,7 +161,7 @@ def _expectations(whole: list[Cue], in_shots: list[Cue]) -> Expectations:
         pace=pace,
         transitions=list(dict.fromkeys(_values(cues, "transitions") + ["fade"] * bool(edge_fades))),
         edge_fades=edge_fades,
-        duration=_only(lengths) or scripted,
+        duration=_only(lengths) or scripted or _only(_values(whole, "duration")),
         silent=silent,
         sound=not silent and bool(_values(cues, "sound")),
         no_characters=bool(_values([cue for cue in whole if not cue.partial], "no_characters")),
@@ -244,7 +247,8 @@ def _stated(cue: Cue, expect: Expectations, in_shot: bool) -> list[tuple[str, st
     settled = getattr(expect, field)
     if field in ("shots", "aspect"):
         agrees = settled and cue.value[0] <= settled[0] and settled[1] <= cue.value[1]
-        return [(field, value_text(field, settled))] if agrees else []
+        implied = [("pace", "long_take")] if field == "shots" and settled == (1, 1) else []
+        return [(field, value_text(field, settled)), *implied] if agrees else []
     if field == "duration":
         return [(field, f"{settled:g}")] if settled == cue.value else []
     if field in _FLAGS:

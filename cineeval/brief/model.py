@@ -37,6 +37,14 @@ class ShotRequest(BaseModel):
     suggested: list[str] = []
 
 
+class Beat(BaseModel):
+    """A timed step of a script that asks for no cut."""
+
+    start_time: float
+    end_time: float
+    moves: list[AskedMove] = []
+
+
 class Expectations(ShotRequest):
     """Everything asked for anywhere in the brief, its shot plan included."""
 
@@ -52,8 +60,9 @@ class Expectations(ShotRequest):
     sound: bool = False  # some sound is asked for
     no_characters: bool = False
     effects: list[AskedEffect] = []  # asked for (a strobe, a freeze frame), and so no fault
-    # The moves, transitions, and "temperature", "key" or "depth", that are asked of only some shots.
-    partial: list[AskedMove | AskedTransition | Literal["temperature", "key", "depth"]] = []
+    # The moves, transitions, effects, and "temperature", "key" or "depth", that are asked of only a part.
+    partial: list[AskedMove | AskedTransition | AskedEffect | Literal["temperature", "key", "depth"]] = []
+    beats: list[Beat] = []
     every_shot: list[AskedMove] = []  # the moves that each shot must have: "handheld throughout"
 
 

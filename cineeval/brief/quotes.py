@@ -6,7 +6,7 @@ from cineeval.brief.model import MANY_SHOTS, Brief, Expectations, Quote, ShotReq
 
 PORTRAIT, LANDSCAPE = (0.1, 0.95), (1.05, 10.0)  # width over height
 # These say how other fields are asked, and have no words of their own.
-_QUALIFIERS = {"speeds", "sequence", "partial", "every_shot", "fades_between", "suggested"}
+_QUALIFIERS = {"speeds", "sequence", "beats", "partial", "every_shot", "fades_between", "suggested"}
 _TALLEST_RATIO = 21  # the largest height that people write, as in 9:21
 
 

@@ -10,6 +10,7 @@ from click import unstyle
 
 from cineeval.brief.corrected import as_corrected, is_reading, load_reading
 from cineeval.brief.cues import find_cues, hide_speech
+from cineeval.brief.effects import with_effects_placed
 from cineeval.brief.expectations import gather
 from cineeval.brief.layout import as_labelled_lines
 from cineeval.brief.model import Brief, Expectations, Module
@@ -91,7 +92,7 @@ def parse_brief(text: str) -> Brief:
     numbered = [heading for heading in numbered_modules(folded) if not in_script[heading.start]]
     sections = split_sections(folded, merge_headings(outer, numbered))
     broken, zones = _broken_at(folded, sections), _zones(folded, sections, labels, in_script)
-    cues = weighed(broken, find_cues(broken, zones), zones)
+    cues = list(with_effects_placed(broken, weighed(broken, find_cues(broken, zones), zones)))
     expect, plan, sources = gather(written, folded, cues, entries or told_shots(folded, cues, sections))
     modules, unmarked = _modules(written, sections)
     return Brief(text=text, modules=modules, unmarked=unmarked, expect=expect, plan=plan, sources=sources)

@@ -26,12 +26,12 @@ def weighed(text: str, cues: list[Cue], zones: Zones) -> list[Cue]:
         is_direction = module and zones.at(cue.start) == module
         weight = weigh(text, cue) if weigh and not is_direction else "required"
         if weight != "none":
-            is_loose = weight == "suggested" or cue.hedged or _is_optional(text, cue)
+            is_loose = weight == "suggested" or _is_optional(text, cue)
             kept.append(replace(cue, suggested=True) if is_loose else cue)
     return kept
 
 
-def _clause(text: str, cue: Cue) -> tuple[int, int]:
+def clause_of(text: str, cue: Cue) -> tuple[int, int]:
     reach = cue.end + _CLAUSE_CHARS
     start = after_last("phrase_end", text, max(0, cue.start - _CLAUSE_CHARS), cue.start)
     return start, first_between("phrase_end", text, cue.end, reach) or reach
@@ -41,7 +41,7 @@ def _has(name: str, text: str, start: int, end: int) -> bool:
     return words(name).search(text, start, end) is not None
 
 
-def _is_tag(text: str, cue: Cue) -> bool:
+def is_tag(text: str, cue: Cue) -> bool:
     """Whether the cue is a clause by itself, as in a list of directions."""
     return bool(words("tag_closing").match(text, cue.end) and lead_in("tag_lead", text, cue.start, reach=48))
 
@@ -52,11 +52,12 @@ def _is_optional(text: str, cue: Cue) -> bool:
     is_rough = cue.field == "shots" and (
         lead_in("roughly", text, cue.start, reach=16) or words("roughly_after").match(text, cue.end)
     )
-    return bool(is_rough) or first_between("optional", text, *_clause(text, cue)) is not None
+    is_mostly = cue.hedged and _has("mostly", text, *clause_of(text, cue))
+    return bool(is_rough) or is_mostly or first_between("optional", text, *clause_of(text, cue)) is not None
 
 
 def _colour(text: str, cue: Cue) -> Weight:
-    start, end = _clause(text, cue)
+    start, end = clause_of(text, cue)
     if _has("grading", text, start, end) and not lead_in("owner", text, cue.start, reach=40):
         return "required"
     is_of_a_thing = (
@@ -67,21 +68,21 @@ def _colour(text: str, cue: Cue) -> Weight:
     fills_picture = _has("whole_picture", text, start, end)
     if is_of_a_thing:
         return "suggested" if fills_picture else "none"
-    is_tag = _is_tag(text, cue)
-    if cue.value == "neutral" and not is_tag:
+    stands_alone = is_tag(text, cue)
+    if cue.value == "neutral" and not stands_alone:
         return "suggested"  # beige furniture, as often as a true white balance
     if _has("patch_of_light", text, cue.start, cue.end):
-        return "suggested" if fills_picture or is_tag else "none"
-    return "required" if is_tag or _has("look", text, start, end) else "suggested"
+        return "suggested" if fills_picture or stands_alone else "none"
+    return "required" if stands_alone or _has("look", text, start, end) else "suggested"
 
 
 def _depth(text: str, cue: Cue) -> Weight:
-    return "required" if _has("lens_talk", text, cue.start, cue.end) or _is_tag(text, cue) else "suggested"
+    return "required" if _has("lens_talk", text, cue.start, cue.end) or is_tag(text, cue) else "suggested"
 
 
 def _rack_focus(text: str, cue: Cue) -> Weight:
     """ "The focus shifts to her" tells where the story goes, unless its sentence speaks of sharpness."""
-    if not words("attention_too").match(text, cue.start) or _is_tag(text, cue):
+    if not words("attention_too").match(text, cue.start) or is_tag(text, cue):
         return "required"
     end = first_between("sentence_end", text, cue.end, cue.end + 2 * _CLAUSE_CHARS) or cue.end + _CLAUSE_CHARS
     if _has("sharpness", text, sentence_start(text, cue.start), end):
@@ -92,7 +93,7 @@ def _rack_focus(text: str, cue: Cue) -> Weight:
 def _sound(text: str, cue: Cue) -> Weight:
     if lead_in("listens_to", text, cue.start, reach=40):
         return "none"
-    is_described = words("heard_in_scene").fullmatch(text, cue.start, cue.end) and not _is_tag(text, cue)
+    is_described = words("heard_in_scene").fullmatch(text, cue.start, cue.end) and not is_tag(text, cue)
     return "suggested" if is_described else "required"
 
 
@@ -108,11 +109,11 @@ def _fade(text: str, cue: Cue) -> Weight:
 
 def _effect(text: str, cue: Cue) -> Weight:
     """A small light that flickers leaves the picture steady."""
-    if cue.value != "flicker" or words("strobe").match(text, cue.start) or _is_tag(text, cue):
+    if cue.value != "flicker" or words("strobe").match(text, cue.start) or is_tag(text, cue):
         return "required"
     near = cue.start - _LIGHT_CHARS, cue.end + _LIGHT_CHARS
     is_large = _has("large_light", text, max(0, near[0]), near[1])
-    is_small = _has("small_light", text, sentence_start(text, cue.start), _clause(text, cue)[1])
+    is_small = _has("small_light", text, sentence_start(text, cue.start), clause_of(text, cue)[1])
     return "required" if is_large and not is_small else "none"
 
 
@@ -120,10 +121,20 @@ def _move(text: str, cue: Cue) -> Weight:
     """Things zoom too, a camera that is fixed to a car moves with it, and a slight move may not show."""
     sentence = sentence_start(text, cue.start)
     if cue.value == "static":
-        return "none" if _has("on_board", text, sentence, _clause(text, cue)[1]) else "required"
+        return "none" if _has("on_board", text, sentence, clause_of(text, cue)[1]) else "required"
     if lead_in("it", text, cue.start, reach=24):
         return "required" if _has("camera", text, max(0, cue.start - 3 * _CLAUSE_CHARS), cue.end) else "none"
-    if cue.value != "handheld" and words("barely").search(text, max(0, cue.start - 12), cue.end + 10):
+    start, end = clause_of(text, cue)
+    if cue.value != "handheld" and _has("barely", text, max(start, cue.start - 12), min(end, cue.end + 10)):
+        return "suggested"
+    doer = words("zoom_verb").match(text, cue.start) and lead_in("someone_zooms", text, cue.start)
+    if doer and not _has("the_camera", text, doer.start(), cue.start):
+        return "none"
+    # Chinese leaves out a subject that has not changed.
+    may_be_theirs = words("anyones_move").fullmatch(text, cue.start, cue.end) and _has(
+        "actor", text, sentence, start
+    )
+    if may_be_theirs and not _has("the_camera", text, sentence, cue.end):
         return "suggested"
     is_of_a_thing = words("thing_zooms").match(text, cue.start) and text[sentence : cue.start].strip()
     return "none" if is_of_a_thing and not _has("camera", text, sentence, cue.start) else "required"
@@ -131,8 +142,17 @@ def _move(text: str, cue: Cue) -> Weight:
 
 def _pace(text: str, cue: Cue) -> Weight:
     """A "calm pace" may be that of the action. A pace of the cutting names the cutting."""
-    is_of_cuts = _has("of_cuts", text, sentence_start(text, cue.start), _clause(text, cue)[1])
+    is_of_cuts = _has("of_cuts", text, sentence_start(text, cue.start), clause_of(text, cue)[1])
     return "required" if is_of_cuts else "suggested"
+
+
+def _duration(text: str, cue: Cue) -> Weight:
+    """A lap time is in seconds too. The video's length stands alone, or beside a word for the video."""
+    start, end = clause_of(text, cue)
+    if _has("length_talk", text, start, end) or _has("as_adjective", text, cue.start, cue.end):
+        return "required"
+    stands_alone = words("length_closing").match(text, cue.end) and lead_in("length_lead", text, cue.start)
+    return "required" if stands_alone and not lead_in("clock_label", text, cue.start) else "suggested"
 
 
 def _aspect(text: str, cue: Cue) -> Weight:
@@ -149,5 +169,6 @@ _WEIGHERS: dict[str, tuple[Callable[[str, Cue], Weight], Module | None]] = {
     "sound": (_sound, "sound"),
     "edge_fades": (_fade, "editing"),
     "effects": (_effect, None),
+    "duration": (_duration, None),
     "aspect": (_aspect, None),
 }

@@ -17,6 +17,8 @@ from cineeval.score.result import PlanMatch
 from cineeval.score.words import Words
 
 FAILED_GENERATION = ("blank", "noise")
+# Of the video. An effect that was asked of a moment, such as an end card, excuses no longer defect.
+_MAX_PASSING_SHARE = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -102,9 +104,13 @@ class Screening:
         """The defects that the brief did not ask for."""
         expect = self.brief.expect
         asked = {*expect.effects, *expect.moves, *(["rack_focus"] if expect.rack_focus else [])}
-        return [
-            each for each in self.analysis.defects if asked.isdisjoint(DEFECT_TYPES[each.type].excused_by)
-        ]
+        lasting = asked - set(expect.effects).intersection(expect.partial)
+
+        def is_excused(defect: Defect) -> bool:
+            is_long = defect.end_time - defect.start_time > _MAX_PASSING_SHARE * self.whole[1]
+            return not (lasting if is_long else asked).isdisjoint(DEFECT_TYPES[defect.type].excused_by)
+
+        return [each for each in self.analysis.defects if not is_excused(each)]
 
     def is_plain(self, defect: Defect) -> bool:
         """Whether the author would regenerate for this defect."""

@@ -169,3 +169,8 @@ def test_each_shot_has_its_own_order_of_moves_and_its_own_suggestions():
         (["static", "in"], []),
         ([], ["in", "temperature"]),
     ]
+
+
+def test_a_count_of_one_is_the_source_of_its_long_take():
+    sources = parse_brief("整条视频就是一个镜头").sources
+    assert {(source.field, source.value) for source in sources} == {("shots", "1"), ("pace", "long_take")}

@@ -92,6 +92,16 @@ def test_worst_first_and_nothing_twice():
         (analysis([shot(depth="shallow")]), {"depth": "deep"}, "focus", True),
         (analysis(shots(2, 2, 2)), {"shots": (2, 2)}, "shots", True),
         (analysis(shots(2, 2, 2)), {"shots": (2, 2), "suggested": ["shots"]}, "shots", False),
+        (analysis(), {"shots": (4, 4), "transitions": ["cut"], "suggested": ["shots"]}, "shots", True),
+        (analysis(), {"shots": (1, 3), "transitions": ["cut"]}, "shots", False),
+        (analysis([shot(move="left")]), {"forbidden_moves": ["left"]}, "camera", True),
+        (analysis([shot(move="left")]), {"forbidden_moves": ["left"], "moves": ["orbit"]}, "camera", False),
+        (
+            analysis([shot(move="in")]),
+            {"forbidden_moves": ["in"], "suggested": ["forbidden_moves"]},
+            "camera",
+            False,
+        ),
         (analysis(shots(*[2] * 9)), {"shots": (8, 8)}, "shots", False),
         (analysis(shots(2, 2, 2)), {"shots": (1, 1), "pace": "long_take"}, "shots", True),
         (analysis(shots(2, 2, 2)), {"transitions": ["dissolve"]}, "transition", True),
@@ -142,6 +152,24 @@ def test_only_a_plain_miss_is_a_retake_and_one_cause_gives_one(video, asked, kin
 )
 def test_what_is_delivered_gets_no_word(video, asked):
     assert kinds(video, brief(**asked)) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("kind", "effect"), [("still", "freeze"), ("blank", "blank"), ("noise", "noise"), ("drift", "drift")]
+)
+def test_an_effect_of_a_moment_excuses_no_defect_of_the_whole(kind, effect):
+    brief_one, long_one = (analysis(shots(10), defects=[defect(kind, start, 10)]) for start in (8, 1))
+    passing = brief(effects=[effect], partial=[effect], motion=True)
+    assert kinds(brief_one, passing) == kinds(long_one, brief(effects=[effect], motion=True)) == ([], [])
+    assert kinds(long_one, passing) == (["defect"], [])
+
+
+def test_a_measured_miss_hides_no_low_score_elsewhere():
+    video = analysis([shot(0, 30), shot(30, 60, move="left")])
+    asked = brief(plan=[{"moves": ["in"]}, {"moves": ["left"]}])
+    camera = next(key for key, each in FILM.dimensions.items() if each.rule == "camera")
+    assert kinds(video, asked, **{camera: judged(1, 10.0)})[0] == ["camera"]
+    assert sorted(kinds(video, asked, **{camera: judged(1, 45.0)})[0]) == ["camera", "content"]
 
 
 def test_five_jumps_in_a_shot_are_one_retake():

@@ -1,9 +1,10 @@
 """Telling a script's shots from its beats: the acts of a story, or the timed steps of one take."""
 
-from bisect import bisect
+from bisect import bisect, bisect_left
 from dataclasses import replace
 
 from cineeval.brief.cues import Cue
+from cineeval.brief.model import AskedMove, Beat
 from cineeval.brief.plan.script import ScriptEntry
 from cineeval.brief.vocabulary import words
 
@@ -42,8 +43,25 @@ def within_beats(cues: list[Cue], beats: list[ScriptEntry]) -> list[Cue]:
 
     return [
         replace(cue, partial=True, suggested=cue.suggested or beats[0].form == "act")
-        if is_inside(cue) and cue.field != "one_take"
+        if is_inside(cue) and cue.field not in ("one_take", "effects")
         else cue
         for cue in cues
         if cue.field != "duration" or not is_inside(cue)
+    ]
+
+
+def timed_beats(cues: list[Cue], entries: list[ScriptEntry], duration_s: float | None) -> list[Beat]:
+    """Each beat that has times, with the moves that it requires. An act's moves are only suggested."""
+    moves = [cue for cue in cues if cue.field == "moves" and not cue.suggested and not cue.every_shot]
+    starts = [cue.start for cue in moves]
+    asked: dict[tuple[float, float], list[AskedMove]] = {}
+    for entry in entries:
+        if entry.times and entry.times[0] < (end_s := entry.times[1] or duration_s or 0):
+            own = moves[bisect_left(starts, entry.start) : bisect_left(starts, entry.end)]
+            asked.setdefault((entry.times[0], end_s), []).extend(cue.value for cue in own)
+    if not any(asked.values()):
+        return []
+    return [
+        Beat(start_time=start_s, end_time=end_s, moves=list(dict.fromkeys(own)))
+        for (start_s, end_s), own in sorted(asked.items())
     ]

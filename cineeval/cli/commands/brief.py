@@ -12,7 +12,7 @@ from cineeval.judge.settings import JudgeSettings
 from cineeval.phrases import Lang, phrase
 
 if TYPE_CHECKING:
-    from cineeval.brief.model import Brief, PlannedShot, ShotRequest
+    from cineeval.brief.model import Beat, Brief, PlannedShot, ShotRequest
 
 _EXCERPT_CHARS = 70
 
@@ -77,7 +77,8 @@ def _expectations(brief: "Brief") -> list[list[str]]:
         is_move = field == "moves"
         notes = [
             is_move and speeds.get(value),
-            bool({field, value} & {*expect.partial}) and "some shots",
+            bool({field, value} & {*expect.partial}) and ("a moment" if field == "effects" else "some shots"),
+            is_move and " and ".join(_times(beat) for beat in expect.beats if value in beat.moves),
             is_move and value in expect.every_shot and "every shot",
             (value if is_move else field) in expect.suggested and "only suggested",
         ]
@@ -96,10 +97,13 @@ def _asked(look: "ShotRequest") -> str:
 
 
 def _planned(shot: "PlannedShot") -> list[str]:
+    return [str(shot.number), _times(shot), shot.transition or "", _asked(shot), shot.text]
+
+
+def _times(part: "PlannedShot | Beat") -> str:
     from cineeval.phrases import clock
 
-    times = "-".join(clock(time_s) for time_s in (shot.start_time, shot.end_time) if time_s is not None)
-    return [str(shot.number), times, shot.transition or "", _asked(shot), shot.text]
+    return "-".join(clock(time_s) for time_s in (part.start_time, part.end_time) if time_s is not None)
 
 
 def _show(title: str, columns: list[str], rows: list[list[str]], if_empty: str) -> None:

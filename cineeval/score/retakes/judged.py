@@ -41,7 +41,7 @@ def add_judged(
         low_scores = [
             check
             for check in _low_scores(screening, names.get(key, key), result)
-            if not own and not any(screening.touches(span, check.span) for span in majors)
+            if not any(screening.touches(span, check.span) for span in own + majors)
         ]
         for check in faults + low_scores:
             retake = _retake(screening, check, key)

@@ -8,6 +8,7 @@ from cineeval.measure.analysis import Camera, CameraSpan, Shot
 from cineeval.measure.features.camera import SPEED_UNIT_S
 from cineeval.phrases import clock
 from cineeval.score.plan.alignment import Span
+from cineeval.score.rules.beats import BeatPlace, place_of, spans_in
 from cineeval.score.rules.check import ABSENT, MET, NEAR, OPPOSITE, PARTLY, Check
 from cineeval.score.screening import Screening
 
@@ -19,6 +20,7 @@ _SPEED_MARKS = {
     "medium": {"very_slow": NEAR, "fast": NEAR},
     "fast": {"slow": NEAR, "very_slow": PARTLY},
 }
+_HURRIED = ("medium", "fast")
 _DRIFT_SPEED = 0.001  # diagonals per 1/24 s: what the method itself would call static
 _SEEN_TRAVEL = 0.1  # diagonals: a camera that was to stay put, and goes this far, is seen to move
 _MIN_MOVE_S = 1.0  # a move in a shorter shot is neither measured well nor missed
@@ -28,6 +30,7 @@ _MAX_TOLD_SPANS = 4
 
 def camera_checks(screening: Screening) -> Iterator[Check]:
     expect = screening.brief.expect
+    is_one_take = len(screening.numbers) == 1 and not screening.is_required("shots")
     for delivery in screening.deliveries:
         # Shots that were merged share one measurement, in which their moves mix.
         together = [move for planned in delivery.planned for move in planned.moves]
@@ -35,13 +38,15 @@ def camera_checks(screening: Screening) -> Iterator[Check]:
             for move in planned.moves:
                 if delivery.numbers:
                     check = _check(screening, planned, move, together, delivery.numbers, delivery.span)
-                    # Which part of merged shots was meant to move is not known.
-                    yield check if len(delivery.planned) == 1 else replace(check, is_plain=False)
+                    # Which part of merged shots was meant to move is not known. But one take may deliver a
+                    # timed script, and must then have each move somewhere.
+                    is_placed = len(delivery.planned) == 1 or (is_one_take and move != "static")
+                    yield check if is_placed else replace(check, is_plain=False)
                 else:
                     mark = None if move in _UNMEASURABLE else ABSENT
                     asked, found = _name_asked(screening, planned, move), screening.words.say("plan.missing")
                     yield Check(mark, asked, found, delivery.span, scope="missing")
-            yield from _forbidden(screening, planned.forbidden_moves, delivery.numbers)
+            yield from _forbidden(screening, planned, planned.forbidden_moves, delivery.numbers)
             yield from _order(screening, planned, delivery.numbers)
     scripted = {
         number
@@ -54,14 +59,18 @@ def camera_checks(screening: Screening) -> Iterator[Check]:
             if number not in scripted:
                 check = _check(screening, expect, move, expect.moves, [number], screening.span_of([number]))
                 yield replace(check, numbers=[number], scope="general")
+    has_one_order = len(screening.numbers) == 1 and not any(shot.sequence for shot in screening.brief.plan)
+    disorder = list(_order(screening, expect, screening.numbers)) if has_one_order else []
     for move in screening.unplanned("moves"):
         if move not in expect.every_shot or len(scripted) == len(screening.numbers):
-            yield _check(screening, expect, move, expect.moves, screening.numbers, screening.whole)
-    if len(screening.numbers) == 1 and not any(shot.sequence for shot in screening.brief.plan):
-        yield from _order(screening, expect, screening.numbers)
+            check = _check(screening, expect, move, expect.moves, screening.numbers, screening.whole)
+            # A move that is plainly nowhere, or out of order, is one miss however many beats ask for it.
+            is_told = check.is_plain or any(each.is_plain for each in disorder)
+            yield from [check] if is_told else _in_its_beats(screening, move, check)
+    yield from disorder
     # "No zoom" of the video at large yields to a shot that is planned to zoom.
     forbidden = [move for move in screening.unplanned("forbidden_moves") if move not in expect.moves]
-    yield from _forbidden(screening, forbidden, screening.numbers)
+    yield from _forbidden(screening, expect, forbidden, screening.numbers)
 
 
 def _check(
@@ -116,6 +125,45 @@ def _check(
     return Check(best, asked, found, span, named, is_plain=is_plain)
 
 
+def _in_its_beats(screening: Screening, move: AskedMove, anywhere: Check) -> list[Check]:
+    """A check for each beat that asks for the move. `anywhere` stands unless a beat is plainly without it."""
+    expect = screening.brief.expect
+    checks = []
+    for beat in expect.beats if move not in ("static", "handheld") else []:
+        if move not in beat.moves:
+            continue
+        place = place_of(beat, screening)
+        if not _is_plainly_missed_round(screening, move, place):
+            checks.append(anywhere)
+            continue
+        spans = [span for span, _ in spans_in(screening, place.around)]
+        is_reversed = any(span.move == _REVERSE.get(move) for span in spans)
+        found = (
+            _name_move(screening, _REVERSE[move], None)
+            if is_reversed
+            else screening.words.say("camera.is_static")
+        )
+        numbers = [screening.number_at(sum(place.own) / 2)]
+        mark, is_plain = OPPOSITE if is_reversed else ABSENT, move not in expect.suggested
+        checks.append(Check(mark, anywhere.asked, found, place.own, numbers, is_plain=is_plain))
+    missed = [check for check in checks if check is not anywhere]
+    return missed + [anywhere] * (not missed or len(missed) < len(checks))
+
+
+def _is_plainly_missed_round(screening: Screening, move: AskedMove, place: BeatPlace) -> bool:
+    """Whether the camera is locked or reversed all round a beat, and the move can be nowhere near it."""
+    nearby = list(spans_in(screening, place.nearby))
+    made = {each for span, _ in nearby for each in (span.move, *span.moves)}
+    if move in made or (move in _UNMEASURABLE and made != {"static"}):
+        return False
+    legible = sum(
+        share for span, share in nearby if span.move != "handheld" and span.speed_class not in _HURRIED
+    )
+    against = ("static", _REVERSE.get(move))
+    wrong = sum(share for span, share in spans_in(screening, place.around) if span.move in against)
+    return place.own[1] - place.own[0] >= _MIN_MOVE_S and min(legible, wrong) > 1 - _MAX_HIDING_SHARE
+
+
 def _is_plainly_missed(move: str, together: Sequence[str], shots: Sequence[Shot]) -> bool:
     """Whether a viewer would see that none of these shots has the move."""
     if move == "static":
@@ -127,7 +175,7 @@ def _is_plainly_missed(move: str, together: Sequence[str], shots: Sequence[Shot]
         shot
         for shot in shots
         if _moves_in(shot.camera) & {"handheld", "unknown"}
-        or shot.camera.speed_class in ("medium", "fast")
+        or shot.camera.speed_class in _HURRIED
         or (shot.camera.move != "static" and _REVERSE.get(move) != shot.camera.move and "orbit" in together)
     ]
     return sum(shot.duration for shot in hiding) < _MAX_HIDING_SHARE * sum(shot.duration for shot in shots)
@@ -187,8 +235,12 @@ def _order(screening: Screening, look: ShotRequest, numbers: Sequence[int]) -> I
         yield Check(mark, asked, found, screening.span_of(numbers), numbers, is_plain=is_plain)
 
 
-def _forbidden(screening: Screening, moves: Sequence[str], numbers: Sequence[int]) -> Iterator[Check]:
+def _forbidden(
+    screening: Screening, look: ShotRequest, moves: Sequence[str], numbers: Sequence[int]
+) -> Iterator[Check]:
     """A ban that is kept earns nothing, or a long negative prompt would outweigh what was asked for."""
+    # An orbit or a follow that was asked for reads as a pan or a zoom.
+    is_firm = "forbidden_moves" not in look.suggested and set(look.moves).isdisjoint(_UNMEASURABLE)
     for move in moves:
         name = screening.words.term("move", move)
         for number in numbers:
@@ -199,7 +251,7 @@ def _forbidden(screening: Screening, moves: Sequence[str], numbers: Sequence[int
                     _name_found(screening, camera),
                 )
                 mark = OPPOSITE if move == camera.move else PARTLY
-                is_plain = mark == OPPOSITE and _is_seen_to_move(screening.shot(number))
+                is_plain = is_firm and mark == OPPOSITE and _is_seen_to_move(screening.shot(number))
                 span = screening.span_of([number])
                 yield Check(mark, asked, found, span, [number], scope="general", is_plain=is_plain)
 
