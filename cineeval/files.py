@@ -11,9 +11,8 @@ from cineeval.errors import InputError
 
 # What Notepad, Excel and WPS save. GB18030 includes GBK.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp950", "cp1252"]
-# The middle of a long run of ASCII, by pairs of bytes so that UTF-16 stays whole. It says nothing of the
-# encoding, and left in, it lets a file's English rows outvote its one Chinese row.
-_PLAIN_RUN = re.compile(rb"(?<=[\t-~]{8})(?:[\t-~]{2}){1,4096}(?=[\t-~]{8})")
+# The bytes of a word in any of these: GB18030's four-byte letters hold digits, and UTF-16 is one word.
+_WORD = re.compile(rb"\A[\xfe\xff]{2}.*|(?:[\x81-\xfe]\d[\x81-\xfe]\d|[@-\xff])++", re.DOTALL)
 
 
 def reading(path: object) -> AbstractContextManager[None]:
@@ -61,7 +60,8 @@ def read_text(path: Path, *, max_bytes: int) -> str:
     import chardet
 
     data = read_bytes(path, max_bytes=max_bytes)
-    sample = _PLAIN_RUN.sub(b"", data) + b"\n\n"  # or a final "é" passes for UTF-8 that was cut short
+    # Shown the whole file, chardet lets English rows outvote the Chinese ones, and garbles those.
+    sample = b"".join(dict.fromkeys(word + b"  " for word in _WORD.findall(data) if not word.isascii()))
     found = chardet.detect(
         sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
     )

@@ -35,7 +35,7 @@ def test_short_unicode_is_never_mistaken(tmp_path, text, encoding):
 
 
 @pytest.mark.parametrize(
-    "text", [*TEXTS[5:], "联通", "一只橘猫", "【摄影】缓慢推近", "x" * 50_000 + "特写"], ids=len
+    "text", [*TEXTS[5:], "联通", "一只橘猫", "【摄影】缓慢推近", "a dog " * 50_000 + "特写"], ids=len
 )
 def test_short_or_late_chinese_in_gbk(tmp_path, text):
     assert read(tmp_path, text.encode("gbk")) == text
@@ -48,7 +48,10 @@ def test_short_or_late_chinese_in_gbk(tmp_path, text):
         ("兩個鏡頭，疊化。鏡頭緩慢拉遠", "cp950"),
         ("一隻小狗在草地上奔跑", "cp950"),
         ("小狗跑", "gbk"),
+        ("".join(f"裙{number},张三,3\n" for number in range(200)), "gbk"),
+        ("小狗😀在草地上奔跑", "gb18030"),
     ],
+    ids=lambda value: value[:12],
 )
 @pytest.mark.parametrize("english_rows", [0, 500])
 def test_what_windows_saves_in_the_west_taiwan_and_the_mainland(tmp_path, text, encoding, english_rows):

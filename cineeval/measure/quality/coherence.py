@@ -97,4 +97,5 @@ def _near_means(values: NDArray[Any], counts: NDArray[Any], reach: int) -> Value
     total, number = (
         sums[:, np.minimum(index + reach + 1, len(values))] - sums[:, np.maximum(index - reach, 0)]
     )
-    return np.where(number > 0, total / np.maximum(number, 1), sums[0, -1] / max(sums[1, -1], 1))
+    overall = sums[0, -1] / max(sums[1, -1], 1)
+    return np.asarray(np.where(number > 0, total / np.maximum(number, 1), overall))
