@@ -39,6 +39,7 @@ class Frames:
     correlation: Floats  # F1, with the frame before
     difference: Floats  # mean absolute difference of `luma` from the frame before
     residual: Floats  # the same, along the optical flow
+    edge_change: Floats  # how much edges differ along the flow, above all where they differ most
     motion: Floats  # (frames, 5): shift right and down in diagonals, growth, clockwise radians, misfit
     kept: NDArray[np.bool_]  # whether the pass keeps a still of it when asked for stills
 

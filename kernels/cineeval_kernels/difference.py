@@ -5,6 +5,9 @@ import numpy as np
 from cineeval_kernels._jit import kernel
 from cineeval_kernels.arrays import Bytes, Floats
 
+_CELL_PX = 4
+_BORDER_PX = 2  # what enters the picture has nothing to be compared with
+
 
 @kernel
 def mean_and_std(grey: Bytes) -> tuple[float, float]:
@@ -47,3 +50,31 @@ def differences(before: Bytes, after: Bytes, flow: Floats, undone: Floats) -> tu
             along_flow += abs(undone[y, x] - np.float32(before[y, x]))
             in_place += abs(np.int32(after[y, x]) - np.int32(before[y, x]))
     return float(in_place) / (height * width), float(along_flow) / (height * width)
+
+
+@kernel
+def edge_change(before: Bytes, undone: Floats, scratch: Floats) -> float:
+    """How much the edges differ once `differences` has undone the motion, in grey levels.
+
+    It is a fourth-power mean over cells, so that the worst part of the picture leads. `scratch` is a row.
+    """
+    height, width = before.shape
+    rows, columns = (height - 2 * _BORDER_PX) // _CELL_PX, (width - 2 * _BORDER_PX) // _CELL_PX
+    total = np.float32(0)
+    for row in range(rows):
+        for x in range(columns * _CELL_PX):
+            scratch[x] = 0
+        for y in range(_BORDER_PX + row * _CELL_PX, _BORDER_PX + (row + 1) * _CELL_PX):
+            above, level, below = undone[y - 1], undone[y], undone[y + 1]
+            was_above, was, was_below = before[y - 1], before[y], before[y + 1]
+            for x in range(columns * _CELL_PX):
+                at, left, right = x + _BORDER_PX, x + _BORDER_PX - 1, x + _BORDER_PX + 1
+                across = level[right] - level[left] - np.float32(was[right]) + np.float32(was[left])
+                down = below[at] - above[at] - np.float32(was_below[at]) + np.float32(was_above[at])
+                scratch[x] += across * across + down * down
+        for column in range(columns):
+            energy = np.float32(0)
+            for x in range(_CELL_PX):
+                energy += scratch[column * _CELL_PX + x]
+            total += energy * energy
+    return float((total / (rows * columns)) ** 0.25 / _CELL_PX)

@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from bench import plain
 from cineeval.measure.scan.flow import FlowMeter
-from cineeval_kernels.difference import differences, mean_and_std
+from cineeval_kernels.difference import differences, edge_change, mean_and_std
 from cineeval_kernels.farneback import PAD, expand
 from cineeval_kernels.similarity import fit_similarity
 
@@ -100,6 +100,17 @@ def test_differences_are_within_a_twentieth_of_a_level_of_opencvs_remap(pair):
     undone = cv2.remap(np.float32(after), *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     twin = cv2.absdiff(before, after).mean(), np.abs(undone - before).mean()
     assert differences(before, after, flow, np.empty_like(undone)) == pytest.approx(twin, abs=0.05)
+
+
+@pytest.mark.parametrize("shape", [(36, 64), (64, 43), (12, 64)])
+def test_edge_change_is_a_fourth_power_mean_over_cells(shape):
+    rng = np.random.default_rng(0)
+    before = rng.integers(0, 256, shape, np.uint8)
+    undone = np.float32(before + rng.normal(0, 1, shape) * np.arange(shape[1]))
+    down, across = np.gradient(undone - before, 0.5)
+    cells = sliding_window_view((down**2 + across**2)[2:-2, 2:-2], (4, 4))[::4, ::4].mean(axis=(2, 3))
+    twin = np.mean(cells**2) ** 0.25
+    assert edge_change(before, undone, np.empty_like(undone[0])) == pytest.approx(twin, rel=1e-4)
 
 
 def test_mean_and_std_are_those_of_numpy(picture):

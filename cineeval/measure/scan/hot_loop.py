@@ -18,7 +18,7 @@ from cineeval.media.planes import Frame, Planes, is_intra, planes_of
 from cineeval.media.source import NO_TIMESTAMP
 from cineeval.media.stills import StillFormat
 from cineeval_kernels import histogram, light
-from cineeval_kernels.difference import differences, mean_and_std
+from cineeval_kernels.difference import differences, edge_change, mean_and_std
 from cineeval_kernels.laplacian import GRID, gradient_grid, laplacian_grid
 from cineeval_kernels.sample import is_combed, pick_pixels, to_rgb
 from cineeval_kernels.similarity import fit_similarity
@@ -94,6 +94,7 @@ class Scanner:
         self._thumbnail_shape = settings.shape(THUMBNAIL_SIDE_PX)
         self._thumbnail_flow = FlowMeter(*self._thumbnail_shape)
         self._undone = np.empty(self._thumbnail_shape, np.float32)
+        self._edge_scratch = np.empty_like(self._undone[0])
         self._flow_grey = np.empty(settings.shape(FLOW_SIDE_PX), np.uint8)
         self._sample_flow = FlowMeter(*self._flow_grey.shape)
 
@@ -125,6 +126,7 @@ class Scanner:
             correlation=np.ones(count, np.float32),
             difference=np.zeros(count, np.float32),
             residual=np.zeros(count, np.float32),
+            edge_change=np.zeros(count, np.float32),
             motion=np.zeros((count, 5), np.float32),
             kept=np.zeros(count, np.bool_),
         )
@@ -228,6 +230,7 @@ class Scanner:
         fit_similarity(flow, rows.motion[row])
         change, rows.residual[row] = differences(rows.luma[row - 1], rows.luma[row], flow, self._undone)
         rows.difference[row] = change
+        rows.edge_change[row] = edge_change(rows.luma[row - 1], self._undone, self._edge_scratch)
         rows.correlation[row] = histogram.correlate(counts_before, counts)
         return change
 
