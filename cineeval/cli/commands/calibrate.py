@@ -187,7 +187,7 @@ def update(path: Path, lang: Lang | None, as_json: bool) -> None:
     from cineeval.raters.calibration.revision import update_rubric
     from cineeval.raters.calibration.sheets import say
 
-    revision = update_rubric(path)
+    revision = update_rubric(path, lang)
     print_warnings(revision.warnings)
     if as_json:
         print_json(revision.model_dump())
@@ -230,7 +230,7 @@ def rescan(
     folder = _open(path)
     lang = lang or folder.state.lang
     if dry_run:
-        estimate_rescan(folder, judge, names, workers, as_json)
+        estimate_rescan(folder, judge, names, workers, lang, as_json)
         return
     with display(lang) as shown:
         result = score_again(
@@ -238,6 +238,7 @@ def rescan(
             judge,
             rounds=names,
             workers=workers,
+            lang=lang,
             on_progress=shown.show_progress,
             on_result=shown.show_result,
         )

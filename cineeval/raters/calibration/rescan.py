@@ -14,17 +14,19 @@ from cineeval.errors import InputError
 from cineeval.evaluation.settings import Settings
 from cineeval.files import write_atomically
 from cineeval.judge.settings import JudgeSettings
+from cineeval.phrases import Lang
 from cineeval.raters.calibration.changes import Changes, find_changes, write_changes
 from cineeval.raters.calibration.folder import FORMAT, Folder, Round, editing, file_name, version_name
 from cineeval.raters.calibration.revision import pending_rulings
 from cineeval.raters.calibration.rounds import RoundRecord
 from cineeval.raters.calibration.rulings import Ledger
 from cineeval.raters.calibration.scans import copy_of, save_scan
+from cineeval.raters.calibration.sheets import say
 from cineeval.rubric.loader import load_rubric
 from cineeval.score.result import Usage
 
 # What the judge is shown. Unless the user changes one, it stays as the round had it.
-_KEPT_SETTINGS = ("max_frames", "frame_size", "repeats")
+_KEPT_SETTINGS = ("max_frames", "frame_size", "repeats", "grouped")
 
 
 class Rescan(BaseModel):
@@ -46,7 +48,7 @@ class Job:
 
 
 def plan_rescan(
-    folder: Folder, judge: JudgeSettings, names: Sequence[str], workers: int | None
+    folder: Folder, judge: JudgeSettings, names: Sequence[str], workers: int | None, lang: Lang
 ) -> tuple[list[Job], list[str]]:
     """A job for each round, of those named or all, that an older version first scored; and warnings."""
     if load_rubric(folder.rubric_file).content_hash != folder.rubric().content_hash:
@@ -60,8 +62,8 @@ def plan_rescan(
         )
     warnings = []
     if pending := pending_rulings(folder, Ledger(folder).current()):
-        warnings.append(f"rulings that the judge does not see until `cineeval calibrate update`: {pending:,}")
-    jobs = [job for each in rounds for job in _job(folder, each, judge, workers, warnings)]
+        warnings.append(say(lang, "warning.pending", count=pending))
+    jobs = [job for each in rounds for job in _job(folder, each, judge, workers, warnings, lang)]
     if not jobs:
         raise InputError("\n".join([f"{folder.path}: has no clip that can be scored again", *warnings]))
     return jobs, warnings
@@ -73,6 +75,7 @@ def rescan(
     *,
     rounds: Sequence[str] = (),
     workers: int | None = None,
+    lang: Lang | None = None,
     on_progress: OnProgress | None = None,
     on_result: OnResult | None = None,
 ) -> Rescan:
@@ -80,36 +83,37 @@ def rescan(
     if not judge.model:
         raise InputError("a re-scan needs a judge (--model), since only a judge reads the rulings")
     folder = Folder.open(path)
-    jobs, warnings = plan_rescan(folder, judge, rounds, workers)
+    lang = lang or folder.state.lang
+    jobs, warnings = plan_rescan(folder, judge, rounds, workers, lang)
     result = Rescan(version=folder.version, warnings=warnings)
     for job in jobs:
         if (request := _within_budget(job.request, result.usage)) is None:
             result.complete = False
-            result.warnings.append(f"{job.round}: the limit on calls or tokens was reached before it")
+            result.warnings.append(say(lang, "warning.out_of_budget", round=job.round))
             break
         summary = run_batch(request, job.out, on_progress, on_result)
         result.usage.add(summary.usage)
-        result.rounds.append(_record(path, job, result.version, result.warnings))
+        result.rounds.append(_record(path, job, result.version, result.warnings, lang))
         result.complete &= summary.complete
         if summary.stopped:
-            result.warnings.append(f"{job.round}: stopped: {summary.stopped}")
+            result.warnings.append(say(lang, "warning.stopped", round=job.round, cause=summary.stopped))
             break
     return result
 
 
 def _job(
-    folder: Folder, entry: Round, judge: JudgeSettings, workers: int | None, warnings: list[str]
+    folder: Folder, entry: Round, judge: JudgeSettings, workers: int | None, warnings: list[str], lang: Lang
 ) -> Iterator[Job]:
     first = load_batch(folder.scan_folder(entry.name, entry.scans[0]))
     lines, left_out = [], dict[str, list[str]]()
     for result in first.results:
         if fault := _why_not(folder, result):
-            left_out.setdefault(fault, []).append(result.id)
+            left_out.setdefault(say(lang, f"left_out.{fault}"), []).append(result.id)
         else:
             lines.append(json.dumps(_manifest_entry(folder, result)) + "\n")
     warnings += [
-        f"{entry.name}: items left out because {fault}: {len(items):,}, such as {items[0]!r}"
-        for fault, items in left_out.items()
+        say(lang, "warning.left_out", round=entry.name, cause=cause, count=len(items), example=items[0])
+        for cause, items in left_out.items()
     ]
     if lines:
         runs = folder.path / "runs" / file_name(entry.name)
@@ -122,16 +126,17 @@ def _job(
 
 
 def _why_not(folder: Folder, result: ItemResult) -> str | None:
+    """The name of the phrase that says why the item cannot be scored again."""
     if result.status == "error":
-        return "their first evaluation failed"
+        return "failed"
     if not (mark := file_mark(folder.resolve(result.video))):
-        return "their video is gone"
+        return "video_gone"
     if result.fingerprint and mark != result.fingerprint:
-        return "their video has been replaced"
+        return "video_replaced"
     if not all(folder.resolve(photo).is_file() for photo in result.references):
-        return "a reference photo is gone"
+        return "photo_gone"
     if not _brief_file(folder, result) and prompt_key(result.prompt) != result.prompt_key:
-        return "only the start of their prompt is known"
+        return "prompt_cut"
     return None
 
 
@@ -181,7 +186,7 @@ def _within_budget(request: Request, spent: Usage) -> Request | None:
     return replace(request, settings=replace(request.settings, judge=judge))
 
 
-def _record(path: Path, job: Job, version: str, warnings: list[str]) -> Changes:
+def _record(path: Path, job: Job, version: str, warnings: list[str], lang: Lang) -> Changes:
     """The folder is opened afresh, since others may have changed it while the batch ran."""
     with editing(path) as folder:
         entry = folder.round(job.round)
@@ -194,9 +199,7 @@ def _record(path: Path, job: Job, version: str, warnings: list[str]) -> Changes:
         if others := [
             name for name, value in now if name != "rubric_hash" and value != getattr(before, name)
         ]:
-            warnings.append(
-                f"{entry.name}: not only the rubric differs from its last scan: {', '.join(others)}"
-            )
+            warnings.append(say(lang, "warning.other_method", round=entry.name, fields=", ".join(others)))
         changes = find_changes(record, position)
         changes.reports = str(job.out / "index.html")
         write_changes(changes, folder.state.lang)

@@ -10,8 +10,10 @@ from pydantic import BaseModel
 
 from cineeval.errors import InputError
 from cineeval.files import write_atomically
+from cineeval.phrases import Lang
 from cineeval.raters.calibration.folder import FORMAT, Folder, editing
 from cineeval.raters.calibration.rulings import Ledger, Ruling
+from cineeval.raters.calibration.sheets import say
 from cineeval.rubric.loader import parse_rubric, rubric_text
 from cineeval.rubric.schema import MAX_EXAMPLES, Example, Rubric, fold
 
@@ -26,18 +28,17 @@ class Revision(BaseModel):
     warnings: list[str]
 
 
-def update_rubric(path: Path) -> Revision:
+def update_rubric(path: Path, lang: Lang | None = None) -> Revision:
     """Edits by hand to rubric.toml go into the new version too, and its comments stay."""
     with editing(path) as folder:
         text, last = rubric_text(folder.rubric_file), folder.rubric()
         edited = parse_rubric(text, folder.rubric_file)
         _check_successor(folder, edited)
         ledger = Ledger(folder)
-        own, ruled, warnings = _examples(folder, edited, ledger.current())
+        lang = lang or folder.state.lang
+        own, ruled, warnings = _examples(folder, edited, ledger.current(), lang)
         if ledger.in_queues(folder.state.rounds):
-            warnings.append(
-                "a queue has rulings that are left out until `cineeval calibrate rule` records them"
-            )
+            warnings.append(say(lang, "warning.unrecorded"))
 
         wanted = edited.model_copy(update={"examples": [*own, *ruled], "version": last.version})
         version = _next_version(edited.version, folder.state.versions)
@@ -64,7 +65,8 @@ def update_rubric(path: Path) -> Revision:
 def pending_rulings(folder: Folder, rulings: Sequence[Ruling]) -> int:
     """How many would reach the judge if the rubric were updated."""
     rubric = folder.rubric()
-    return sum(example not in rubric.examples for example in _examples(folder, rubric, rulings)[1])
+    _, ruled, _ = _examples(folder, rubric, rulings, folder.state.lang)
+    return sum(example not in rubric.examples for example in ruled)
 
 
 def _check_successor(folder: Folder, edited: Rubric) -> None:
@@ -78,7 +80,7 @@ def _check_successor(folder: Folder, edited: Rubric) -> None:
 
 
 def _examples(
-    folder: Folder, rubric: Rubric, rulings: Sequence[Ruling]
+    folder: Folder, rubric: Rubric, rulings: Sequence[Ruling], lang: Lang
 ) -> tuple[list[Example], list[Example], list[str]]:
     """Those written by hand, the rulings that a prompt has room for, and why others are left out."""
     rounds = tuple(f"{each.name}/" for each in folder.state.rounds)
@@ -103,11 +105,10 @@ def _examples(
     kept = [example for example in ruled if id(example) in seen]
     warnings = []
     if unjudged := len(rulings) - len(ruled):
-        warnings.append(f"rulings on dimensions that no judge scores, and so no examples: {unjudged:,}")
+        warnings.append(say(lang, "warning.unjudged", count=unjudged))
     if crowded := len(ruled) - len(kept):
         warnings.append(
-            f"a prompt shows the latest {MAX_EXAMPLES} rulings on its dimension; older ones left out: "
-            f"{crowded:,}. Write what they share into the anchors in {folder.rubric_file}"
+            say(lang, "warning.crowded", most=MAX_EXAMPLES, count=crowded, rubric=folder.rubric_file)
         )
     return own, kept, warnings
 

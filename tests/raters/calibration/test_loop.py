@@ -113,3 +113,13 @@ def test_the_whole_loop(judge, tmp_path, monkeypatch):
     # A clip regenerated under its old name is not the one that people rated.
     shutil.copy("clips/ring.mp4", "clips/phone.mp4")
     assert "video has been replaced: 1, such as 'phone'" in run("calibrate", "rescan", *judge.options).stderr
+    assert "视频已被替换" in run("calibrate", "rescan", *judge.options, "--lang", "zh").stderr
+
+
+def test_a_grouped_round_is_scanned_again_grouped(judge):
+    judge.script = None
+    run("batch", "ads.csv", "--rubric", "product", "--out", "monday", "--grouped", *judge.options)
+    calibrate("queue", "monday")
+    calibrate("rule", "dress", "material", 2, "--reason", REASON)
+    calibrate("update")
+    assert calibrate("rescan", *judge.options)["warnings"] == []

@@ -190,6 +190,7 @@ def test_rulings_that_a_prompt_has_no_room_for_are_counted(tmp_path):
     revision = calibrate("update")
     assert revision["examples"] == MAX_EXAMPLES and "left out: 2" in revision["warnings"][0]
     assert calibrate("status")["pending_rulings"] == 0
+    assert "更早的 2 条已略去" in calibrate("update", "--lang", "zh")["warnings"][0]
 
 
 def test_people_and_rulings_outweigh_the_judge_in_the_reference_cases(batch):
