@@ -68,6 +68,7 @@ class ItemResult(BaseModel):
     remarks: list[Retake] = []
     unchecked: list[str] = []
     warnings: list[str] = []
+    frames_taken: int | None = None  # from its report's method; the run's own is fixed before any call
     usage: Usage = Usage()
     fingerprint: str = ""  # of all that the result depends on; an item is done again when it differs
     video_digest: str = ""  # of its content

@@ -41,6 +41,7 @@ def row_of(item: Item, video_digest: str, report: Report, page: str) -> ItemResu
         remarks=report.remarks,
         unchecked=report.unchecked,
         warnings=[printable(warning) for warning in report.warnings],
+        frames_taken=report.method.frames_taken if report.method else None,
         usage=report.usage,
         fingerprint=item.fingerprint(video_digest),
         video_digest=video_digest,

@@ -5,9 +5,11 @@ from contextlib import suppress
 from itertools import combinations
 from math import isclose
 
-from cineeval.batch.results import Batch, Run
+from cineeval.batch.results import Batch, ItemResult, Run
 from cineeval.errors import InputError
 from cineeval.rubric.loader import load_rubric
+
+_Pairs = Sequence[tuple[ItemResult, ItemResult]]
 
 # The other fields of `Method`, as a user knows them. A field that is not here goes by its own name.
 _NAMES = {
@@ -22,8 +24,12 @@ _NAMES = {
     "max_frames": "the frame sampling (--max-frames)",
     "frame_size": "the frame size (--frame-size)",
     "repeats": "the repeats (--repeats)",
+    "grouped": "the grouping of questions (--grouped)",
+    "extra_body_digest": "the requests' extra fields (--extra-body)",
 }
 _OF_MEASURING = ("engine_version", "rules_version", "reader_version", "gate")
+# A few videos may be long enough to meet a server's limit on one side only. Their own warnings say so.
+_MOST_THINNED_UNALIKE = 0.25
 
 
 def require_comparable(batches: Sequence[Batch]) -> None:
@@ -32,7 +38,10 @@ def require_comparable(batches: Sequence[Batch]) -> None:
         differences = list(_method_differences(baseline.run, candidate.run))
         if baseline.run.method.rubric_hash == candidate.run.method.rubric_hash:
             differences += _weight_differences(baseline, candidate)
-        if differences := differences or list(_picture_differences(baseline, candidate, sees_photos)):
+        if not differences:
+            pairs = _evaluated_pairs(baseline, candidate)
+            differences = [*_picture_differences(pairs, sees_photos), *_frame_differences(pairs)]
+        if differences:
             raise InputError(
                 f"{baseline.folder} and {candidate.folder}: cannot be compared, since they differ in "
                 f"{'; '.join(differences)}. Run one of them again with the other's settings"
@@ -50,12 +59,31 @@ def _sees_photos(run: Run) -> bool:
     return True
 
 
-def _picture_differences(baseline: Batch, candidate: Batch, sees_photos: bool) -> Iterator[str]:
+def _evaluated_pairs(baseline: Batch, candidate: Batch) -> _Pairs:
+    before = {row.id: row for row in baseline.results if not row.failed}
+    return [(before[row.id], row) for row in candidate.results if row.id in before and not row.failed]
+
+
+def _frame_differences(pairs: _Pairs) -> Iterator[str]:
+    """A judge that is shown fewer frames misses more faults."""
+    taken = [(one.frames_taken, other.frames_taken) for one, other in pairs if _both_judged(one, other)]
+    unalike = [pair for pair in taken if pair[0] != pair[1]]
+    if len(unalike) > _MOST_THINNED_UNALIKE * len(taken):
+        one, other = ("all" if count is None else count for count in unalike[0])
+        yield (
+            f"the pictures that the judge's server took in a call, for {len(unalike):,} of {len(taken):,} "
+            f"videos: {one} against {other} (lift its limit and use --fresh, or lower --max-frames for both)"
+        )
+
+
+def _both_judged(one: ItemResult, other: ItemResult) -> bool:
+    return one.status == other.status == "complete"
+
+
+def _picture_differences(pairs: _Pairs, sees_photos: bool) -> Iterator[str]:
     """A video is held to more when there is a picture to hold it against."""
     names = {"first_frame": "the first frame (--first-frame)"}
     names |= {"references": "the product's photos (--reference)"} if sees_photos else {}
-    before = {row.id: row for row in baseline.results if not row.failed}
-    pairs = [(before[row.id], row) for row in candidate.results if row.id in before and not row.failed]
     for field, name in names.items():
         for pair in pairs:
             one, other = ("given" if getattr(row, field) else "none" for row in pair)

@@ -110,6 +110,13 @@ def test_another_server_is_another_judge_unless_it_is_named_the_same(fill, tmp_p
         assert [reused("b", each, judge_id="ours") for each in (server, other)] == [0, 1]
 
 
+def test_a_row_says_how_few_pictures_the_server_took(fill, tmp_path, server):
+    refusal = error(400, "At most 5 image(s) may be provided in one request.")
+    server.script = lambda request: refusal if len(request.images) > 5 else None
+    cineeval.evaluate_batch(fill(1), tmp_path / "out", **PRODUCT, **server.keywords)
+    assert [row.frames_taken for row in cineeval.load_batch(tmp_path / "out").results] == [5]
+
+
 def test_a_fresh_run_asks_again_even_when_it_is_resumed(fill, tmp_path, batch, server, read_rows):
     arguments = [
         fill(2),

@@ -227,6 +227,17 @@ def test_a_run_judged_against_photos_is_unlike_one_without(tmp_path):
     assert command(offline, unseen).exit_code == 0
 
 
+def test_a_run_whose_server_took_fewer_frames_is_unlike_one_that_saw_them_all(tmp_path):
+    def run_of(name, *taken):
+        return write_run(tmp_path / name, [item(at, frames_taken=count) for at, count in enumerate(taken)])
+
+    whole, thinned = run_of("whole", None, None, None, None), run_of("thinned", 6, 6, 6, None)
+    refused = command(whole, thinned)
+    assert refused.exit_code == 2 and "3 of 4 videos: all against 6" in refused.stderr
+    assert command(thinned, run_of("alike", 6, 6, 6, None)).exit_code == 0
+    assert command(whole, run_of("one long", 6, None, None, None)).exit_code == 0
+
+
 def test_the_same_model_on_another_server_is_a_warning(tmp_path):
     def warnings(**settings):
         runs = [
