@@ -1,11 +1,9 @@
 """Paths in a batch's folder: where each report goes, and how nothing there comes to name the machine."""
 
 import hashlib
-import os
 import re
 import unicodedata
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from cineeval.files import printable
@@ -35,13 +33,3 @@ def without_machine_paths(text: str, out: Path, files: Iterable[str] = ()) -> st
     whole_paths = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
     text = re.sub(rf"(?<![\w.])(?:{whole_paths})(?![\w.-])", lambda found: known[found[0]], printable(text))
     return _ABSOLUTE_FOLDERS.sub("…/", text)
-
-
-def link_beside_report(folder: Path, name: str, video: str) -> None:
-    """For a page that has no path to its video: it looks beside itself for one called `name`."""
-    link = folder / name
-    with suppress(OSError, ValueError):  # Windows may allow no links; the page then asks for the video
-        if link.is_symlink():
-            link.unlink()
-        if Path(video).is_file():
-            link.symlink_to(os.path.relpath(Path(video).resolve(), folder.resolve()))

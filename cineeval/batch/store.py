@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from cineeval.batch.inputs.preflight import Item
 from cineeval.batch.marks import same_content
-from cineeval.batch.places import REPORTS_FOLDER, folder_name, link_beside_report
+from cineeval.batch.places import REPORTS_FOLDER, folder_name
 from cineeval.batch.replaced import set_aside
 from cineeval.batch.results import RESULTS_FILE, RUN_FILE, ItemResult, Run, load_run, row_line
 from cineeval.batch.rows import labels
@@ -16,6 +16,7 @@ from cineeval.documents import write_document
 from cineeval.errors import InputError
 from cineeval.files import printable, reading, write_atomically, writing
 from cineeval.paths import portable
+from cineeval.report.links import make_link
 
 SUMMARY_FILE, SHEET_FILE, PAGE_FILE = "summary.json", "results.csv", "index.html"
 
@@ -66,8 +67,9 @@ class Store:
         if self._replaced:
             rows = map(ItemResult.model_validate_json, self._lines(self._replaced))
             set_aside(rows, self._folder, with_reports=self._was_judged)
-        for item, name in self._moved:
-            link_beside_report(self._folder / REPORTS_FOLDER / folder_name(item.id), name, item.video)
+        for item, name in self._moved:  # its page looks beside itself for a video of the old name
+            if name and Path(item.video).is_file():
+                make_link(self._folder / REPORTS_FOLDER / folder_name(item.id) / name, Path(item.video))
         if self._path.exists():
             self.tidy()
         write_document(self._folder / RUN_FILE, run)

@@ -13,13 +13,18 @@ def href(target: Path, page_dir: Path, alias: str | None = None) -> str:
     path = portable(target.resolve(), page_dir)
     if starts_at_home(path) or Path(path).is_absolute():
         path = alias or target.name
-        link = page_dir / path
-        with suppress(OSError):  # a real file of that name stays, and Windows may allow no links
-            link.parent.mkdir(parents=True, exist_ok=True)
-            if link.is_symlink():
-                link.unlink()
-            link.symlink_to(target.resolve())
+        make_link(page_dir / path, target)
     return quote(os.fsencode(path))
+
+
+def make_link(link: Path, target: Path) -> None:
+    """A symbolic link, in place of an earlier one. It is relative if a page's own link would be."""
+    with suppress(OSError, ValueError):  # a real file of that name stays, and Windows may allow no links
+        link.parent.mkdir(parents=True, exist_ok=True)
+        if link.is_symlink():
+            link.unlink()
+        path = portable(target.resolve(strict=True), link.parent)
+        link.symlink_to(target.resolve() if starts_at_home(path) else path)
 
 
 def video_links(video: Path, page_dir: Path) -> list[str]:
