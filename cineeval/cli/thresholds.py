@@ -56,9 +56,10 @@ def hold_report(report: "Report", check: bool, fail_under: float | None) -> None
 
 
 def hold_batch(summary: "BatchSummary", check: bool, fail_under: float | None) -> None:
-    gate, passes = summary.gate_failure_rate, summary.pass_rate
-    if check and gate and gate.count:
-        _fall_short(f"{gate.count:,} of {gate.n:,} failed the gate.")
+    # Not by the gate's rate: a rubric without a gate has none, and still stops a blank or a damaged file.
+    stopped, passes = summary.statuses.get("gate_failed", 0), summary.pass_rate
+    if check and stopped:
+        _fall_short(f"{stopped:,} of {summary.items:,} failed the gate.")
     if check and passes and passes.count < passes.n:
         _fall_short(f"{passes.n - passes.count:,} of {passes.n:,} failed the pass rule.")
     mean = summary.score.mean if summary.score else None

@@ -17,6 +17,7 @@ _NAMES = {
     "rules_version": "the scoring rules' version",
     "reader_version": "the brief reader's version",
     "gate": "the gate (--no-gate)",
+    "no_gate": "the scoring of failed files (--no-gate)",
     "judge_model": "the judge model (--model)",
     "audio_model": "the audio model (--audio-model)",
     "prompt_version": "the judge's prompt version",
@@ -27,7 +28,7 @@ _NAMES = {
     "grouped": "the grouping of questions (--grouped)",
     "extra_body_digest": "the requests' extra fields (--extra-body)",
 }
-_OF_MEASURING = ("engine_version", "rules_version", "reader_version", "gate")
+_OF_MEASURING = ("engine_version", "rules_version", "reader_version", "gate", "no_gate")
 # A few videos may be long enough to meet a server's limit on one side only. Their own warnings say so.
 _MOST_THINNED_UNALIKE = 0.25
 
@@ -101,6 +102,8 @@ def _method_differences(baseline: Run, candidate: Run) -> Iterator[str]:
         yield f"the text of the {baseline.rubric} rubric: hash {hashes[0][:12]} against {hashes[1][:12]}"
     # One judge may have moved to another address, so that is a warning.
     del one["judge_digest"]
+    if one["gate"] != other["gate"]:  # one line says it
+        other["no_gate"] = one["no_gate"]
     # Where only one run has a judge, all the judge's settings differ, and one line says it.
     judged_alike = bool(baseline.method.judge_model) == bool(candidate.method.judge_model)
     fields = list(one) if judged_alike else [*_OF_MEASURING, "judge_model"]

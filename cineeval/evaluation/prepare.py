@@ -166,6 +166,7 @@ def method_of(rubric: Rubric, settings: Settings) -> Method:
         rules_version=RULES_VERSION,
         reader_version=READER_VERSION,
         gate=rubric.gate and settings.gate,
+        no_gate=not settings.gate,
     )
     if not judge.model:
         return method

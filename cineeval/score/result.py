@@ -162,7 +162,8 @@ class Method(BaseModel):
     engine_version: int
     rules_version: int = 1
     reader_version: int = 1  # of the rules that read briefs
-    gate: bool
+    gate: bool  # the rubric has one, and it ran
+    no_gate: bool = False  # --no-gate, which under any rubric also lets a failed or damaged file be scored
     judge_model: str | None = None
     audio_model: str | None = None
     prompt_version: str | None = None

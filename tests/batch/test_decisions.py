@@ -68,3 +68,15 @@ def test_items_warnings_and_errors_are_listed_in_the_runs_language(lay, tmp_path
     assert f"a · {cut['warnings'][0]}" in done.stdout
     texts = [*cut["warnings"], *(row["error"] for row in unreadable), *summary["warnings"]]
     assert [bool(re.search("[\u4e00-\u9fff]", text)) for text in texts] == [lang == "zh"] * 4
+
+
+def test_a_blank_fails_the_check_under_a_rubric_with_no_gate(checkpoints, tmp_path):
+    rubric = tmp_path / "own.toml"
+    rubric.write_text(
+        'id = "own"\ntitle = "Own"\nanchors = { 5 = "Good.", 1 = "Bad." }\n'
+        'dimensions.look = { name = "Look", question = "Does it look right?" }'
+    )
+    command = ["batch", checkpoints / "blank", "--rubric", rubric, "--out", tmp_path / "run", "--workers", 1]
+    checked = run(*command, "--check")
+    assert checked.exit_code == 1 and "2 of 2 failed the gate" in checked.stderr
+    assert run(*command, "--check", "--no-gate").exit_code == 0  # and so its rows are not reused

@@ -227,6 +227,12 @@ def test_a_run_judged_against_photos_is_unlike_one_without(tmp_path):
     assert command(offline, unseen).exit_code == 0
 
 
+def test_a_product_run_that_scored_its_failed_files_is_unlike_one_that_stopped_them(tmp_path):
+    rows = items(STEADY, category="home")
+    runs = [write_run(tmp_path / str(gate), rows, rubric="product", gate=gate) for gate in (True, False)]
+    assert "(--no-gate): off against on" in command(*runs).stderr
+
+
 def test_a_run_whose_server_took_fewer_frames_is_unlike_one_that_saw_them_all(tmp_path):
     def run_of(name, *taken):
         return write_run(tmp_path / name, [item(at, frames_taken=count) for at, count in enumerate(taken)])

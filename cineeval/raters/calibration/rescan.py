@@ -23,6 +23,7 @@ from cineeval.raters.calibration.rulings import Ledger
 from cineeval.raters.calibration.scans import copy_of, save_scan
 from cineeval.raters.calibration.sheets import say
 from cineeval.rubric.loader import load_rubric
+from cineeval.rubric.schema import Rubric
 from cineeval.score.result import Usage
 
 # What the judge is shown. Unless the user changes one, it stays as the round had it.
@@ -118,7 +119,7 @@ def _job(
     if lines:
         runs = folder.path / "runs" / file_name(entry.name)
         write_atomically(runs / "manifest.jsonl", "".join(lines))
-        settings = _settings(first.run, judge, workers)
+        settings = _settings(first.run, folder.rubric(entry.scans[0]), judge, workers)
         request = Request(
             source=runs / "manifest.jsonl", rubric=folder.version_file(folder.version), settings=settings
         )
@@ -159,7 +160,7 @@ def _manifest_entry(folder: Folder, result: ItemResult) -> dict[str, object]:
     }
 
 
-def _settings(run: Run, judge: JudgeSettings, workers: int | None) -> Settings:
+def _settings(run: Run, rubric: Rubric, judge: JudgeSettings, workers: int | None) -> Settings:
     kept = {
         name: getattr(run.method, name)
         for name in _KEPT_SETTINGS
@@ -168,7 +169,7 @@ def _settings(run: Run, judge: JudgeSettings, workers: int | None) -> Settings:
     return Settings(
         judge=replace(judge, **kept),
         lang=run.lang,
-        gate=run.method.gate,
+        gate=run.method.gate if rubric.gate else not run.method.no_gate,
         weights=run.preset,
         custom_weights=run.custom_weights,
         fps=run.fps,

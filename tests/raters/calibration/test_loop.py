@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from bench.clips import camera_path, film, scene, write_clip
@@ -123,3 +124,15 @@ def test_a_grouped_round_is_scanned_again_grouped(judge):
     calibrate("rule", "dress", "material", 2, "--reason", REASON)
     calibrate("update")
     assert calibrate("rescan", *judge.options)["warnings"] == []
+
+
+@pytest.mark.parametrize(("options", "status"), [([], "gate_failed"), (["--no-gate"], "complete")])
+def test_a_blank_clip_is_stopped_in_a_rescan_as_it_was_in_its_round(judge, options, status):
+    write_clip("clips/ring.mp4", [np.full((90, 160, 3), 255, np.uint8)] * 24, 12)
+    run("batch", "ads.csv", "--rubric", "product", "--out", "monday", *options, *judge.options)
+    calibrate("queue", "monday")
+    calibrate("rule", "dress", "material", 2, "--reason", REASON)
+    calibrate("update")
+    calibrate("rescan", *judge.options)
+    for folder in ("monday", "calibration/runs/monday/v2"):
+        assert json.loads(Path(folder, "reports/ring/report.json").read_bytes())["status"] == status
