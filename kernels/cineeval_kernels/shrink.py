@@ -7,25 +7,46 @@ from cineeval_kernels.arrays import Bytes, Ints, Words
 
 # Row weights add up to this, so that a weighted sum of bytes just fits 16 bits.
 _ROW_WEIGHT = 256
-# An output that is up to three columns wide touches four, each with a weight of up to this.
-_TAPS, _TAP_WEIGHT = 4, 8192
-_1, _2, _3 = np.uint64(1), np.uint64(2), np.uint64(3)  # an index that may be negative costs a test
+# An output touches up to this many columns, taken two at a time, each with a weight of up to this.
+_MAX_TAPS, _TAP_WEIGHT = 6, 4096
+_1, _2, _3, _4, _5 = map(np.uint64, range(1, 6))  # an index that may be negative costs a test
+
+
+@helper
+def _row_weight(y: int, start: float, end: float) -> int:
+    """The weight of all the rows from `start` up to this one."""
+    return int((min(y, end) - start) / (end - start) * _ROW_WEIGHT + 0.5)
+
+
+@helper
+def _blend(a: np.uint8, b: np.uint8, c: np.uint8, weights: tuple[np.uint16, ...]) -> np.uint16:
+    # Numba widens every result to 64 bits. Narrowed at each step, sixteen fit in a vector.
+    two = np.uint16(np.uint16(a * weights[0]) + np.uint16(b * weights[1]))
+    return np.uint16(two + np.uint16(c * weights[2]))
 
 
 @helper
 def _blend_rows(plane: Bytes, left: int, start: float, end: float, line: Words) -> None:
-    """Average the rows from `start` to `end`, counting the outer ones in part."""
-    width = len(line)
-    for x in range(width):
-        line[x] = 0
+    """Average the rows from `start` to `end`, counting the outer ones in part. Three are read at a time."""
+    first, last = int(start), min(int(np.ceil(end)), plane.shape[0]) - 1
     given = 0
-    for y in range(int(start), min(int(np.ceil(end)), plane.shape[0])):
-        due = int((min(y + 1.0, end) - start) / (end - start) * _ROW_WEIGHT + 0.5)
-        weight = np.uint16(due - given)
-        given = due
-        row = plane[y, left : left + width]
-        for x in range(width):
-            line[x] += np.uint16(row[x]) * weight
+    for y in range(first, last + 1, 3):
+        a, b, c = plane[y, left:], plane[min(y + 1, last), left:], plane[min(y + 2, last), left:]
+        to_a, to_b = _row_weight(y + 1, start, end), _row_weight(y + 2, start, end)
+        to_c = _row_weight(y + 3, start, end)
+        weights = np.uint16(to_a - given), np.uint16(to_b - to_a), np.uint16(to_c - to_b)
+        given = to_c
+        if y == first:
+            for x in range(len(line)):
+                line[x] = _blend(a[x], b[x], c[x], weights)
+        else:
+            for x in range(len(line)):
+                line[x] += _blend(a[x], b[x], c[x], weights)
+
+
+@helper
+def _level(total: np.int32, gain: np.float32, offset: np.float32) -> np.int32:
+    return min(max(np.int32(np.float32(total) * gain + offset), np.int32(0)), np.int32(255))
 
 
 @helper
@@ -34,7 +55,19 @@ def _pool_columns(line: Words, factor: int, gain: np.float32, offset: np.float32
         total = np.int32(0)
         for tap in range(factor):
             total = np.int32(total + line[x * factor + tap])
-        out[x] = min(max(np.int32(np.float32(total) * gain + offset), np.int32(0)), np.int32(255))
+        out[x] = _level(total, gain, offset)
+
+
+@helper
+def _pool_pairs(line: Words, factor: int, gain: np.float32, offset: np.float32, out: Bytes) -> None:
+    """The same for an even factor. Read two at a time, the columns need half the shuffling."""
+    pairs = line.view(np.uint32)
+    for x in range(len(out)):
+        total = np.int32(0)
+        for tap in range(factor // 2):
+            pair = pairs[x * (factor // 2) + tap]
+            total = np.int32(total + np.int32(pair & 0xFFFF) + np.int32(pair >> 16))
+        out[x] = _level(total, gain, offset)
 
 
 @helper
@@ -43,26 +76,37 @@ def _plan_taps(step: float, count: int, table: Ints) -> None:
     for x in range(count):
         start = x * step
         table[x] = first = int(start)
-        for tap in range(_TAPS):
+        for tap in range(_MAX_TAPS):
             covered = min(first + tap + 1, start + step) - max(first + tap, start)
             table[(tap + 1) * count + x] = int(max(covered, 0.0) * _TAP_WEIGHT + 0.5)
 
 
 @helper
+def _weighed(pair: np.int32, of_low: np.int32, of_high: np.int32) -> np.int32:
+    return np.int32((pair & 0xFFFF) * of_low + (np.uint32(pair) >> 16) * of_high)
+
+
+@helper
 def _pool_taps(
-    line: Words, table: Ints, gain: np.float32, offset: np.float32, picked: Words, out: Bytes
+    line: Words, table: Ints, is_wide: bool, gain: np.float32, offset: np.float32, out: Bytes
 ) -> None:
-    """Average up to three columns' width. Only the picking is done one output at a time."""
+    """Average up to three columns' width, or five if `is_wide`. Only the picking is done one by one."""
     count = len(out)
+    picked = table[(_MAX_TAPS + 1) * count :]
+    near, middle, far = picked, picked[count:], picked[2 * count :]
     for x in range(count):
         first = np.uint64(np.uint32(table[x]))
-        a, b, c, d = line[first], line[first + _1], line[first + _2], line[first + _3]
-        picked[4 * x], picked[4 * x + 1], picked[4 * x + 2], picked[4 * x + 3] = a, b, c, d
-    of_a, of_b, of_c, of_d = table[count:], table[2 * count :], table[3 * count :], table[4 * count :]
+        near[x] = line[first] | line[first + _1] << 16
+        middle[x] = line[first + _2] | line[first + _3] << 16
+        if is_wide:
+            far[x] = line[first + _4] | line[first + _5] << 16
+    a, b, c = table[count:], table[2 * count :], table[3 * count :]
+    d, e, f = table[4 * count :], table[5 * count :], table[6 * count :]
     for x in range(count):
-        near = np.int32(picked[4 * x] * of_a[x]) + np.int32(picked[4 * x + 1] * of_b[x])
-        total = np.int32(near + np.int32(picked[4 * x + 2] * of_c[x]) + np.int32(picked[4 * x + 3] * of_d[x]))
-        out[x] = min(max(np.int32(np.float32(total) * gain + offset), np.int32(0)), np.int32(255))
+        total = np.int32(_weighed(near[x], a[x], b[x]) + _weighed(middle[x], c[x], d[x]))
+        if is_wide:
+            total = np.int32(total + _weighed(far[x], e[x], f[x]))
+        out[x] = _level(total, gain, offset)
 
 
 @helper
@@ -88,7 +132,7 @@ def _pool_any(line: Words, step: float, gain: np.float32, offset: np.float32, su
 
 
 def scratch_length(width: int, out_width: int) -> int:
-    return width + _TAPS + (_TAPS + 1) * out_width
+    return width + _MAX_TAPS + (1 + _MAX_TAPS + _MAX_TAPS // 2) * out_width
 
 
 @kernel
@@ -110,8 +154,8 @@ def shrink(
     x_step, y_step = width / out_width, height / out_height
     gain = np.float32(255 / (white - black) / _ROW_WEIGHT / x_step)
     offset = np.float32(0.5 - black * 255 / (white - black))
-    blended, picked = line[:width], line[width + _TAPS :]
-    has_taps = x_step < _TAPS - 1 and width != 2 * out_width
+    blended = line[:width]
+    has_taps = x_step < _MAX_TAPS - 1 and (x_step < 2 or width % out_width != 0)
     if has_taps:
         _plan_taps(x_step, out_width, sums)
     for y in range(out_height):
@@ -120,15 +164,19 @@ def shrink(
         )
         row = out[y]
         if has_taps:
-            _pool_taps(line, sums, gain / np.float32(_TAP_WEIGHT), offset, picked, row)
-        # A constant factor lets the compiler vectorise: 640 to 1920 pixels to 320.
+            _pool_taps(line, sums, x_step > 3, gain / np.float32(_TAP_WEIGHT), offset, row)
+        # A constant factor lets the compiler vectorise: 640 to 2560 pixels to 320.
         elif width == 2 * out_width:
-            _pool_columns(blended, 2, gain, offset, row)
+            _pool_pairs(blended, 2, gain, offset, row)
         elif width == 3 * out_width:
             _pool_columns(blended, 3, gain, offset, row)
         elif width == 4 * out_width:
-            _pool_columns(blended, 4, gain, offset, row)
+            _pool_pairs(blended, 4, gain, offset, row)
+        elif width == 5 * out_width:
+            _pool_columns(blended, 5, gain, offset, row)
         elif width == 6 * out_width:
-            _pool_columns(blended, 6, gain, offset, row)
+            _pool_pairs(blended, 6, gain, offset, row)
+        elif width == 8 * out_width:
+            _pool_pairs(blended, 8, gain, offset, row)
         else:
             _pool_any(blended, x_step, gain, offset, sums, row)

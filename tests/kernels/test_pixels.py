@@ -21,7 +21,7 @@ def area_average(plane, shape):
     return weights(plane.shape[0], shape[0]) @ plane @ weights(plane.shape[1], shape[1]).T
 
 
-@pytest.mark.parametrize("factor", [2, 2.5, 4, 6, 7.3])
+@pytest.mark.parametrize("factor", [1.5, 2, 2.5, 3.4, 4, 4.2, 5, 6, 7.3, 8])
 def test_shrink_is_within_a_level_of_opencv(picture, factor):
     height, width = picture.luma.shape
     shape = int(height / factor), int(width / factor)
