@@ -25,6 +25,8 @@ STRIP_STILLS = 7
 _ROUNDING_S = 0.001
 # A still stands for a time that a judge cites only if it is this close to it.
 _CITED_REACH_S = 0.1
+# A defect that lasts this long shows as well in a frame that is at hand as in its own.
+_LASTING_S = 2.0
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ def page_frames(measured: Measured, retakes: Sequence[Retake]) -> set[int]:
         if not (retake := own.get(time_s)):
             shot = analysis.shots[max(bisect_left(starts_s, time_s + _ROUNDING_S) - 1, 0)]
             frames.add(measured.frame_near(time_s, shot.start_frame, shot.end_frame))
-        elif retake.source == "defect":
+        elif retake.source == "defect" and retake.end_time - retake.start_time < _LASTING_S:
             frames.add(measured.frame_at(time_s))
         else:
             first, last = measured.frame_at(retake.start_time), measured.frame_at(_bounds_s(retake)[1])

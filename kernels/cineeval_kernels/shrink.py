@@ -8,7 +8,8 @@ from cineeval_kernels.arrays import Bytes, Ints, Words
 # Row weights add up to this, so that a weighted sum of bytes just fits 16 bits.
 _ROW_WEIGHT = 256
 # An output touches up to this many columns, taken two at a time, each with a weight of up to this.
-_MAX_TAPS, _TAP_WEIGHT = 6, 4096
+# Past four columns the weights are halved, so that their sum still fits 32 bits.
+_MAX_TAPS, _TAP_WEIGHT = 6, 8192
 _1, _2, _3, _4, _5 = map(np.uint64, range(1, 6))  # an index that may be negative costs a test
 
 
@@ -59,26 +60,25 @@ def _pool_columns(line: Words, factor: int, gain: np.float32, offset: np.float32
 
 
 @helper
-def _pool_pairs(line: Words, factor: int, gain: np.float32, offset: np.float32, out: Bytes) -> None:
+def _pool_pairs(pairs: Ints, factor: int, gain: np.float32, offset: np.float32, out: Bytes) -> None:
     """The same for an even factor. Read two at a time, the columns need half the shuffling."""
-    pairs = line.view(np.uint32)
     for x in range(len(out)):
         total = np.int32(0)
         for tap in range(factor // 2):
-            pair = pairs[x * (factor // 2) + tap]
+            pair = np.uint32(pairs[x * (factor // 2) + tap])
             total = np.int32(total + np.int32(pair & 0xFFFF) + np.int32(pair >> 16))
         out[x] = _level(total, gain, offset)
 
 
 @helper
-def _plan_taps(step: float, count: int, table: Ints) -> None:
+def _plan_taps(step: float, weight: int, count: int, table: Ints) -> None:
     """For each output: its first column, then in a row for each tap, how much of that column it covers."""
     for x in range(count):
         start = x * step
         table[x] = first = int(start)
         for tap in range(_MAX_TAPS):
             covered = min(first + tap + 1, start + step) - max(first + tap, start)
-            table[(tap + 1) * count + x] = int(max(covered, 0.0) * _TAP_WEIGHT + 0.5)
+            table[(tap + 1) * count + x] = int(max(covered, 0.0) * weight + 0.5)
 
 
 @helper
@@ -132,7 +132,8 @@ def _pool_any(line: Words, step: float, gain: np.float32, offset: np.float32, su
 
 
 def scratch_length(width: int, out_width: int) -> int:
-    return width + _MAX_TAPS + (1 + _MAX_TAPS + _MAX_TAPS // 2) * out_width
+    """Room for a line and its last taps, and for the table of taps and what they pick. It is even."""
+    return width + width % 2 + _MAX_TAPS + 2 * _MAX_TAPS * out_width
 
 
 @kernel
@@ -142,12 +143,14 @@ def shrink(
     black: float,
     white: float,
     line: Words,
+    pairs: Ints,
     sums: Ints,
     out: Bytes,
 ) -> None:
     """Fill `out` from the box (left, top, width, height) of `plane`, stretching black..white to 0..255.
 
-    `line` and `sums` are scratch, each at least as long as `scratch_length` says.
+    `line` and `sums` are scratch, each at least as long as `scratch_length` says. `pairs` is a view of
+    `line`: one made here would have Numba import its array library at every start.
     """
     left, top, width, height = box
     out_height, out_width = out.shape
@@ -156,27 +159,29 @@ def shrink(
     offset = np.float32(0.5 - black * 255 / (white - black))
     blended = line[:width]
     has_taps = x_step < _MAX_TAPS - 1 and (x_step < 2 or width % out_width != 0)
+    is_wide = x_step > 3
+    tap_weight = _TAP_WEIGHT // 2 if is_wide else _TAP_WEIGHT
     if has_taps:
-        _plan_taps(x_step, out_width, sums)
+        _plan_taps(x_step, tap_weight, out_width, sums)
     for y in range(out_height):
         _blend_rows(
             plane, left, top + y * height / out_height, top + y * height / out_height + y_step, blended
         )
         row = out[y]
         if has_taps:
-            _pool_taps(line, sums, x_step > 3, gain / np.float32(_TAP_WEIGHT), offset, row)
+            _pool_taps(line, sums, is_wide, gain / np.float32(tap_weight), offset, row)
         # A constant factor lets the compiler vectorise: 640 to 2560 pixels to 320.
         elif width == 2 * out_width:
-            _pool_pairs(blended, 2, gain, offset, row)
+            _pool_pairs(pairs, 2, gain, offset, row)
         elif width == 3 * out_width:
             _pool_columns(blended, 3, gain, offset, row)
         elif width == 4 * out_width:
-            _pool_pairs(blended, 4, gain, offset, row)
+            _pool_pairs(pairs, 4, gain, offset, row)
         elif width == 5 * out_width:
             _pool_columns(blended, 5, gain, offset, row)
         elif width == 6 * out_width:
-            _pool_pairs(blended, 6, gain, offset, row)
+            _pool_pairs(pairs, 6, gain, offset, row)
         elif width == 8 * out_width:
-            _pool_pairs(blended, 8, gain, offset, row)
+            _pool_pairs(pairs, 8, gain, offset, row)
         else:
             _pool_any(blended, x_step, gain, offset, sums, row)

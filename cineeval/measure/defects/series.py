@@ -18,7 +18,7 @@ def runs(marked: NDArray[np.bool_], bridge: int = 0) -> list[tuple[int, int]]:
 
 
 def quantile(values: NDArray[Any], share: float) -> float:
-    """The nearest value at that rank; 0 if there are none. NumPy's own imports `numpy.ma`, which is slow."""
+    """The nearest value at that rank; 0 if there are none. NumPy's own is slow to call."""
     return float(np.sort(values, axis=None)[round(share * (values.size - 1))]) if values.size else 0.0
 
 

@@ -11,7 +11,7 @@ Box = tuple[int, int, int, int]  # left, top, width and height in pixels
 class Resizer:
     def __init__(self) -> None:
         self._line = np.empty(0, np.uint16)
-        self._sums = np.empty(0, np.int32)
+        self._pairs = self._sums = np.empty(0, np.int32)
 
     def resize(
         self, plane: Bytes, out: Bytes, box: Box | None = None, black: float = 0.0, white: float = 255.0
@@ -20,5 +20,6 @@ class Resizer:
         height, width = plane.shape
         if len(self._line) < (length := scratch_length(width, out.shape[1])):
             self._line, self._sums = np.empty(length, np.uint16), np.empty(length, np.int32)
-        shrink(plane, box or (0, 0, width, height), black, white, self._line, self._sums, out)
+            self._pairs = self._line.view(np.int32)
+        shrink(plane, box or (0, 0, width, height), black, white, self._line, self._pairs, self._sums, out)
         return out
