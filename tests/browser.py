@@ -80,5 +80,21 @@ def stranded_headings(page):
     }""")
 
 
+def split_words(page, selector):
+    """The words of up to 15 letters that these elements break across lines."""
+    return page.eval_on_selector_all(
+        selector,
+        """(elements) => elements.flatMap((element) => {
+            const text = document.createTreeWalker(element, NodeFilter.SHOW_TEXT).nextNode();
+            return [...text.data.matchAll(/\\b\\w{1,15}\\b/g)].filter((word) => {
+                const range = new Range();
+                range.setStart(text, word.index);
+                range.setEnd(text, word.index + word[0].length);
+                return range.getClientRects().length > 1;
+            }).map(String);
+        })""",
+    )
+
+
 def spills_over(page):
     return page.evaluate("document.documentElement.scrollWidth") > page.viewport_size["width"]

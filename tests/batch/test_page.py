@@ -6,7 +6,7 @@ import cineeval
 from cineeval.batch.views import page as index
 from cineeval.score.result import Retake
 from tests.batch.made_rows import HOSTILE, row, summed
-from tests.browser import PHONE, chromium, open_page, spills_over, stranded_headings  # noqa: F401
+from tests.browser import PHONE, chromium, open_page, spills_over, split_words, stranded_headings  # noqa: F401
 
 # ruff: noqa: F811
 
@@ -94,7 +94,7 @@ def test_a_real_batch_has_stills_and_keeps_its_view_while_a_report_is_read(fill,
 @pytest.mark.parametrize(("lang", "decision"), [("en", "Regenerate"), ("zh", "需重新生成")])
 def test_a_phone_shows_the_columns_that_matter(tmp_path, open_page, lang, decision):
     page = open_page(index_of(tmp_path, ROWS, lang), **PHONE)
-    assert not spills_over(page)
+    assert not spills_over(page) and split_words(page, "#scores tbody th") == []
     line = page.locator("#items tbody tr", has_text="v3")
     assert decision in line.inner_text()
     for cell in ("img", "th", ".decision .pill", ".miss", ".score"):

@@ -8,7 +8,7 @@ import pytest
 import cineeval
 from bench.clips import camera_path, film, scene, write_clip
 from bench.scripted_judge import ScriptedJudge
-from tests.browser import PHONE, chromium, open_page, spills_over, stranded_headings  # noqa: F401
+from tests.browser import PHONE, chromium, open_page, spills_over, split_words, stranded_headings  # noqa: F401
 from tests.comparison.runs import item, items, write_run
 
 HOSTILE = '<img src=x onerror="alert(1)"></script>'
@@ -118,7 +118,8 @@ def test_a_sweep_is_a_curve_in_the_order_given_over_each_runs_faults(tmp_path, o
     assert page.locator(".item-warnings li").count() == 8
     page.click(".by-run a")
     assert page.title() == "the first"
-    assert not spills_over(open_page(tmp_path / "out/comparison.html", **PHONE))
+    phone = open_page(tmp_path / "out/comparison.html", **PHONE)
+    assert not spills_over(phone) and split_words(phone, "#ranking tbody th") == []
 
 
 def test_an_interval_is_drawn_where_its_numbers_say(tmp_path, open_page):  # noqa: F811
