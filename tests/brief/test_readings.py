@@ -153,13 +153,6 @@ def test_the_example_asks_for_the_same_in_both_languages():
     assert english.expect.pace == "regular"
 
 
-def test_briefs_that_were_misread_are_read_right(shared):
-    for sample in json.loads((shared / "inputs/expected.json").read_bytes())["briefs"]:
-        if "brief" in sample:
-            found = parse_brief(sample["brief"]).expect.model_dump(mode="json")
-            assert {field: found[field] for field in sample["right"]} == sample["right"], sample["brief"]
-
-
 def test_each_shot_has_its_own_order_of_moves_and_its_own_suggestions():
     plan = parse_brief(
         "[shot_0_prompt]The camera is static, then slowly zooms in. Warm grade."

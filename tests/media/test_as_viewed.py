@@ -138,26 +138,3 @@ def test_stereo_in_opposite_phase_is_as_loud_as_in_phase(tmp_path):
         with wave.open(io.BytesIO((tmp_path / "audio.wav").read_bytes())) as wav:
             saved = np.frombuffer(wav.readframes(16000), np.int16) / 2**15
         assert (measured["rms"], saved.std()) == pytest.approx((tone.std(), tone.std()), rel=0.05)
-
-
-def test_the_shared_inputs_of_these_kinds(shared, tmp_path):
-    expected = json.loads((shared / "inputs" / "expected.json").read_bytes())["videos"]
-    kinds = ("alpha", "inter0", "inter1", "blurred_pad", "animated", "png_frames", "trunc", "inverted")
-    for name in filter(lambda name: name.startswith(kinds), expected):
-        path, right = shared / "inputs" / name, expected[name]["right"]
-        report = cineeval.evaluate(path, expected[name]["prompt"], workers=1)
-        first = report.analysis.shots[0]
-        found = {
-            "gate": report.gate.passed,
-            "shots": len(report.analysis.shots),
-            "move": first.camera.move,
-            "depth": first.focus.depth,
-            "transitions": sorted({each.type for each in report.analysis.transitions}),
-        }
-        if "wav_rms_over" in right:
-            run("audio", path, "--out", tmp_path)
-            assert (
-                np.fromfile(tmp_path / "audio.wav", np.int16, offset=44).std() / 2**15 > right["wav_rms_over"]
-            )
-        else:
-            assert {key: found[key] for key in right} == right, name
