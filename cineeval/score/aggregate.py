@@ -100,7 +100,8 @@ def measured_score(quality: Quality | None, rule_score: float | None, gate: Gate
     if gate.passed is False:
         return float(LOWEST_SCORE)
     known = [score for score in (quality and quality.score, rule_score) if score]
-    return fmean(known) if known else None
+    # Rounded, or a mean that is exactly at a threshold could fall a hair under it.
+    return round(fmean(known), 9) if known else None
 
 
 def outline_of(rubric: Rubric, lang: Lang) -> Outline:

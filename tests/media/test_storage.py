@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 
-import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -104,12 +103,8 @@ def test_a_change_of_size_and_depth_in_mid_shot(plain, tmp_path):
     assert_measures_as(plain, first)
 
 
-def test_an_animated_webp_is_read_or_the_message_says_what_would_read_it(plain, tmp_path):
+def test_an_animated_webp_is_read(plain, tmp_path):
     path = tmp_path / "animated.webp"
     first, *rest = map(Image.fromarray, two_shots())
     first.save(path, save_all=True, append_images=rest, duration=40, quality=95, method=0)
-    if "webp_anim" in av.formats_available:
-        assert_measures_as(plain, path)
-    else:
-        with pytest.raises(ValueError, match="needs PyAV 19"):
-            seen(path)
+    assert_measures_as(plain, path)

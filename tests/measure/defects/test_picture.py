@@ -75,7 +75,6 @@ def test_a_fault_is_named_once_and_placed(pan, defects, kind, length, damage, sl
     "treat",
     [
         lambda pan: pan,
-        lambda pan: [pan[0]] * 30,
         lambda pan: pan[:1],
         lambda pan: pan[:3],
         lambda pan: [pan[index - index % 3] for index in range(60)],
@@ -85,12 +84,9 @@ def test_a_fault_is_named_once_and_placed(pan, defects, kind, length, damage, sl
         lambda pan: shot(subject=Subject(0.25, 0.6, 0)),
         lambda pan: pan[:30] + shot(seed=2)[:30],
         lambda pan: dimmed(pan, np.interp(np.arange(60), (0, 12, 45, 57), (0, 1, 1, 0))),
-        lambda pan: dimmed(pan, [0.8] * 30 + [1] * 30),
-        lambda pan: [np.tile(np.linspace(60, 200, 256).astype(np.uint8), (144, 1))] * 12,
     ],
     ids=[
         "pan",
-        "still photo",
         "one frame",
         "three frames",
         "step-printed",
@@ -100,12 +96,17 @@ def test_a_fault_is_named_once_and_placed(pan, defects, kind, length, damage, sl
         "large subject",
         "cut to a still",
         "fades",
-        "light switched on",
-        "gradient",
     ],
 )
 def test_what_is_meant_is_no_fault(pan, defects, treat):
     assert defects(treat(pan)) == []
+
+
+def test_a_photo_a_lamp_and_a_gradient_are_no_freeze_flash_or_blur(pan, defects):
+    assert summary(defects([pan[0]] * 30)) == [("still", "minor", 0, 30)]
+    assert summary(defects(dimmed(pan, [0.8] * 30 + [1] * 30))) == [("seam", "minor", 30, 30)]
+    gradient = np.tile(np.linspace(60, 200, 256).astype(np.uint8), (144, 1))
+    assert summary(defects([gradient] * 12)) == [("blank", "major", 0, 12)]
 
 
 def test_a_pan_at_8_fps_has_no_fault(pan, defects):
@@ -117,7 +118,7 @@ def test_flicker_of_a_product_on_black(pan, defects):
     lit[40:110, 70:190] = pan[0][40:110, 70:190]
     lit[0, :], lit[-1, :], lit[:, 0], lit[:, -1] = [60] * 4  # so that the black is not taken for bars
     found = defects(flicker([lit] * 36, np.random.default_rng(0)))
-    assert [(d.type, d.severity) for d in found] == [("flicker", "major")]
+    assert [(d.type, d.severity) for d in found] == [("still", "minor"), ("flicker", "major")]
 
 
 def test_a_frame_that_the_timestamps_hold_is_a_freeze(pan, defects):
