@@ -38,10 +38,18 @@ def failed_file_gate(screening: Screening) -> Gate:
 
 def has_part_missing(screening: Screening) -> bool:
     video = screening.analysis.video
-    return video.missing >= min(_LOST_S, _LOST_SHARE * (video.duration + video.missing)) > 0
+    enough_s = min(_LOST_S, _LOST_SHARE * (video.duration + video.missing))
+    return video.missing >= enough_s > 0 or _breaks_off(screening)
+
+
+def _breaks_off(screening: Screening) -> bool:
+    """Whether the file is cut short and states no length, so that any amount may be lost."""
+    return any(notice.kind == "broken_off" for notice in screening.analysis.notices)
 
 
 def name_loss(screening: Screening) -> str:
+    if _breaks_off(screening):
+        return screening.words.say("defect.broken_off")
     return screening.words.say("defect.missing", seconds=f"{screening.analysis.video.missing:.1f}")
 
 

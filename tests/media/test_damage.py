@@ -46,6 +46,17 @@ def test_a_truncated_file_gives_its_start_and_a_warning(tmp_path, name, share):
         assert analysis.video.duration + analysis.video.missing == pytest.approx(2, abs=0.1)
 
 
+@pytest.mark.parametrize("name", ["a.gif", "a.ts"])
+def test_a_file_that_states_no_length_fails_the_gate_only_if_it_is_cut_short(tmp_path, name):
+    path = store(tmp_path / name, two_shots(SIZE), **FORMS[name])
+    path.write_bytes(path.read_bytes() + b"\0\n" * name.endswith("gif"))  # as some servers pad it
+    whole = cineeval.evaluate(path, "A fox.")
+    assert whole.gate.passed and not whole.warnings
+    (retake,) = cineeval.evaluate(cut(path, 0.93), "A fox.").retakes
+    assert retake.found == "the file breaks off before its end"
+    assert cineeval.evaluate(path, "A fox.").gate.passed is False
+
+
 @pytest.mark.parametrize("within_a_packet", [True, False])
 def test_an_mp4_with_its_index_first_says_how_much_is_missing(tmp_path, within_a_packet):
     path = store(tmp_path / "a.mp4", two_shots(SIZE))

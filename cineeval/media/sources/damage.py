@@ -46,9 +46,10 @@ def find_damage(
     lacking_bytes = _lacking_bytes(path, container.format.name, stream)
     is_whole = lacking_bytes == 0
     if lacking_bytes or packets.last_of_any_stream.is_corrupt or (is_overstated and not is_whole):
-        notices.append(Notice("truncated", {"end_s": round(duration_s, 2)}))
+        kind = "broken_off" if container.format.name in _NO_STATED_LENGTH else "truncated"
+        notices.append(Notice(kind, {"end_s": round(duration_s, 2)}))
         step_s = duration_s / len(times_s)
-        if container.format.name in _NO_STATED_LENGTH:
+        if kind == "broken_off":
             missing_s = max(step_s, duration_s * (lacking_bytes or 0) / size_bytes)
         elif stated_s - duration_s > step_s / 2:
             missing_s = stated_s - duration_s
@@ -105,7 +106,7 @@ def _lacking_bytes(path: Path, format_name: str, stream: VideoStream) -> int | N
             file.seek(max(0, size - length - 3))
             return int(int.from_bytes(file.read(3)) + _FLV_TAG_HEADER_BYTES != length)
     if format_name == "gif":
-        return int(not tail.endswith(b";"))
+        return int(not tail.rstrip(b"\0\r\n").endswith(b";"))
     if format_name == "apng":
         return int(b"IEND" not in tail)
     if format_name == "mpegts":
