@@ -20,6 +20,7 @@ from tests.evaluation.test_materials import FPS, Footage
 # By prompt version and the two rubrics' hashes. Add a line when one of those changes; never edit one.
 REQUESTS = {
     "2-8d8215f5 3f5242d2de7fbcfd 18b5ec0827d8e17a": "a7b344963378a9a2",
+    "2-afa9615a fe62e0e9100f4977 54668e48f83c03d3": "05b5a99d12710336",
 }
 
 
