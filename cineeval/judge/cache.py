@@ -37,7 +37,8 @@ def prefix_key(question: Question, settings: JudgeSettings) -> str:
     sound = question.sound
     heard = sound and (f"{sound.start_time:.3f}", f"{sound.end_time:.3f}", sound.digest)
     judge = settings.endpoint(audio=sound is not None).digest if settings.model_for(question) else None
-    return _digest(judge, settings.extra_fields, reply_schema(question), question.system, pictures, heard)
+    extra_fields = settings.extra_fields_for(audio=sound is not None)
+    return _digest(judge, extra_fields, reply_schema(question), question.system, pictures, heard)
 
 
 def answer_key(prefix: str, question: Question, repeat: int) -> str:

@@ -9,31 +9,34 @@ from cineeval.questions.question import DimensionAnswer
 
 def median_of(answers: Sequence[DimensionAnswer]) -> DimensionAnswer:
     """The median score, with the words of the answer nearest to it. Not applicable if most say so."""
-    scores = [answer.score for answer in answers if answer.score is not None]
-    warnings = _warnings(answers)
-    if 2 * len(scores) < len(answers):
-        return replace(next(answer for answer in answers if answer.score is None), warnings=warnings)
+    declined, warnings = [answer for answer in answers if answer.score is None], _warnings(answers)
+    if 2 * len(declined) > len(answers):
+        return replace(declined[0], warnings=warnings)
+    counted = _counted(answers)
+    scores = [answer.score or 0 for answer in counted]
     median = statistics.median(scores)
-    nearest = min(
-        (answer for answer in answers if answer.score is not None),
-        key=lambda answer: (abs((answer.score or 0) - median), answer.unsupported),
-    )
+    nearest = min(counted, key=lambda answer: abs((answer.score or 0) - median))
     return replace(nearest, score=median, spread=max(scores) - min(scores), warnings=warnings)
 
 
 def mean_of(answers: Sequence[DimensionAnswer]) -> DimensionAnswer:
-    """The mean of the scores that have evidence, with the words of the worst and the findings of all."""
-    scored = [answer for answer in answers if answer.score is not None]
-    counted = [answer for answer in scored if not answer.unsupported] or scored
+    """The mean score, with the words of the worst and the findings of all."""
+    counted = _counted(answers)
     if not counted:
         return answers[0]
     return replace(
         min(counted, key=lambda answer: answer.score or 0),
         score=statistics.fmean(answer.score or 0 for answer in counted),
         evidence=tuple(dict.fromkeys(cited for answer in counted for cited in answer.evidence)),
-        faults=tuple(dict.fromkeys(fault for answer in scored for fault in answer.faults)),
+        faults=tuple(dict.fromkeys(fault for answer in answers for fault in answer.faults)),
         warnings=_warnings(answers),
     )
+
+
+def _counted(answers: Sequence[DimensionAnswer]) -> list[DimensionAnswer]:
+    """A score without evidence must not move one that has some."""
+    scored = [answer for answer in answers if answer.score is not None]
+    return [answer for answer in scored if not answer.unsupported] or scored
 
 
 def _warnings(answers: Sequence[DimensionAnswer]) -> tuple[str, ...]:

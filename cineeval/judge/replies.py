@@ -45,15 +45,16 @@ class NoScore(CallError):
 
 
 def _unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Of a key that comes twice, JSON keeps the last. That will do for prose, but not for a verdict."""
     document = dict(pairs)
-    if len(document) < len(pairs) and any(key == "score" and value != document[key] for key, value in pairs):
-        raise CallError("invalid_reply", "the reply holds two different scores")
+    for key, value in pairs if len(document) < len(pairs) else ():
+        if value != document[key] and (key == "score" or not isinstance(value, str)):
+            raise CallError("invalid_reply", "the reply holds two different answers")
     return document
 
 
-_DECODER = json.JSONDecoder(
-    strict=False, object_pairs_hook=_unambiguous
-)  # models put bare newlines in strings
+# Not strict, since models put bare newlines in strings.
+_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_unambiguous)
 
 
 def _number(value: object) -> object:
@@ -241,6 +242,8 @@ def _gate_answer(reply: _GateReply) -> GateAnswer:
     given = {verdict.item.lower(): verdict for verdict in reply.items}
     if missing := [item for item in SEEN_ITEMS if item not in given]:
         raise CallError("invalid_reply", f"items has no entry for {', '.join(missing)}")
+    if any(verdict.passed != given[verdict.item.lower()].passed for verdict in reply.items):
+        raise CallError("invalid_reply", "items has two different verdicts on one item")
     verdicts = (GateView(item, given[item].passed, given[item].note) for item in SEEN_ITEMS)
     dismissed = (Dismissal(**dict(each)) for each in reply.dismissed)
     return GateAnswer(reply.analysis, tuple(verdicts), dismissed=tuple(dismissed))

@@ -157,6 +157,10 @@ class JudgeSettings:
             raise InputError(f"--extra-body cannot set {', '.join(taken)}, which cineeval sets itself")
         return parsed
 
+    def extra_fields_for(self, *, audio: bool) -> dict[str, Any]:
+        """An audio model on another server gets none: they are one provider's, and may hold its key."""
+        return {} if audio and self.audio_model and self.endpoint(audio=True).foreign else self.extra_fields
+
     @property
     def digests(self) -> Digests:
         hearers = [self.endpoint(audio=True).digest] if self.audio_model else []

@@ -168,6 +168,17 @@ def test_repeats_give_a_median_and_a_spread_and_build_on_the_cache():
     assert ask_script(None, question(kind="gate"), repeats=3).usage.calls == 1
 
 
+@pytest.mark.parametrize(("seen", "score"), [([1, None], 1), ([None, 2, None], 2), ([None, None], 5)])
+def test_a_repeat_without_evidence_does_not_move_the_median(seen, score):
+    def script(request):
+        given = None if "Your last reply" in request.question else scores.pop(0)
+        return request.answer(given) if given else request.answer(5, time=77)
+
+    scores = list(seen)
+    answer = ask_script(script, repeats=len(seen), concurrency=1).result
+    assert (answer.score, answer.unsupported) == (score, not any(seen))
+
+
 @pytest.mark.parametrize(("declining", "score"), [(1, 4), (2, None)])
 def test_repeats_are_not_applicable_only_if_most_say_so(declining, score):
     run = ask_script(lambda r: r.answer(None, na_reason="None.") if r.number < declining else None, repeats=3)

@@ -29,6 +29,10 @@ ACCOUNT = {
         )
         for whose in ("organization", "project")
     },
+    "OpenAI, the tier's limit": (
+        error(429, "Limit reached.", type="insufficient_quota", code="organization_usage_limit_exceeded"),
+        "no_credit",
+    ),
     "Gemini": (
         Reply([{"error": {"code": 429, "message": "Your prepayment credits are depleted."}}], 429),
         "no_credit",
@@ -130,6 +134,18 @@ def test_extra_fields_are_sent_and_are_part_of_the_cache_key():
     assert request.body.items() >= extra.items()
     assert ask_script(None, extra_body=dict(reversed(extra.items()))).requests == []
     assert len(ask_script(None, extra_body='{"reasoning_effort": "low"}').requests) == 1
+
+
+@pytest.mark.parametrize("is_elsewhere", [False, True])
+def test_extra_fields_go_to_an_audio_model_only_on_the_same_server(is_elsewhere):
+    """They are one provider's, and a gateway's may hold its key."""
+    with ScriptedJudge() as main, ScriptedJudge() as other:
+        hearer = other if is_elsewhere else main
+        fields = {"audio_model": "hearer", "audio_base_url": hearer.url}
+        for extra in ({"enable_thinking": False}, None):
+            assert ask(main.url, question(sound=SOUND), extra_body=extra, **fields).result.score == 4
+    sent = ["enable_thinking" in request.body for request in hearer.requests]
+    assert sent == ([False] if is_elsewhere else [True, False])
 
 
 def test_a_limit_on_the_reply_in_the_extra_fields_replaces_the_usual_one():

@@ -130,6 +130,29 @@ def test_the_gate_needs_every_item_and_puts_them_in_order():
     assert [verdict.passed for verdict in run.result.items] == [None, False, None, None]
 
 
+PASSED = [{"item": item, "passed": True} for item in GATE_ITEMS]
+FAILED = {"item": "physics", "passed": False}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"items": [FAILED, *PASSED]},
+        f'{{"items": {json.dumps([FAILED])}, "items": {json.dumps(PASSED)}}}',
+        json.dumps({"items": PASSED}).replace('"passed"', '"passed": false, "passed"', 1),
+    ],
+    ids=["an item twice", "two lists", "two verdicts in one item"],
+)
+def test_a_gate_that_both_fails_and_passes_is_no_answer(reply):
+    assert ask_script(always(reply), question(kind="gate")).result.cause == "invalid_reply"
+
+
+def test_a_dimension_that_a_grouped_reply_answers_twice_has_no_answer():
+    asked = question(kind="dimensions", parts=(("A1", question()),))
+    reply = f'{{"dimensions": {{"A1": {TEXT}, "A1": {DRAFT}}}}}'
+    assert ask_script(always(reply), asked).result.parts == {}
+
+
 def citing(*times, score=2):
     return FOUR_KEYS | {"score": score, "evidence": [{"time": time, "note": "n"} for time in times]}
 

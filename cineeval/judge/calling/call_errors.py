@@ -23,7 +23,7 @@ _CAUSES: list[tuple[Cause, tuple[int, ...], str]] = [
     ("too_large", (429,), r"request too large"),  # more than a whole minute's tokens: waiting cannot help
     # The word "quota" does not tell: at DashScope it is a limit per minute.
     ("no_credit", (429,), r"balance.exhausted|spend.limit|credits? (are|is) depleted|余额不足|欠费"),
-    ("no_credit", (429,), r"insufficient.(balance|credit)"),
+    ("no_credit", (429,), r"insufficient.(balance|credit)|organization_usage_limit"),
     ("throttled", (429,), ""),
     ("no_credit", (400, 403), r"overdue"),
     ("not_allowed", (400, 403), r"unsupported.country|(location|region|territory)\b.{0,20}not supported"),

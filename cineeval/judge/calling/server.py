@@ -35,7 +35,7 @@ class Server:
         self._endpoint: Endpoint = settings.endpoint(audio=audio)
         self._title = phrase("judge.title.audio" if audio else "judge.title.pictures", lang)
         self.context = ContextWatch()
-        self._extra_fields = settings.extra_fields
+        self._extra_fields = settings.extra_fields_for(audio=audio)
         self._deadline_seconds = settings.deadline_seconds
         self._dialect = Dialect.first_guess(self._endpoint, stream=settings.stream)
         self._retries = RetryPolicy(settings.retry_seconds)
