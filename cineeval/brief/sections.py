@@ -1,7 +1,7 @@
 """Finding a brief's headings, and the module that each one opens."""
 
 import re
-from bisect import bisect
+from bisect import bisect, bisect_left
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -101,7 +101,12 @@ def find_headings(text: str) -> list[Heading]:
             "mid_phrase", text, match.start(), reach=12
         ):
             found.append(Heading(*match.span(), named[0], sure=False, inline=True))
-    return _without_overlaps(found)
+    points = [match.start() for match in words("points").finditer(text)] if "score" in text else []
+    return _without_overlaps([each for each in found if not _holds_any(each, points)])
+
+
+def _holds_any(heading: Heading, positions: list[int]) -> bool:
+    return bisect_left(positions, heading.start) < bisect_left(positions, heading.end)
 
 
 def _starts_line(text: str, position: int) -> bool:
