@@ -93,6 +93,11 @@ def test_nothing_stored_names_the_machine_or_its_user(fill, tmp_path, monkeypatc
     assert run("calibrate", "queue", runs / "b", "--dir", home / "calibration", "--sample", 2).exit_code == 0
     assert "../../../my%20clips/c0.mp4" in (home / "calibration/rounds/b/blind.html").read_text("utf-8")
 
+    # Outside the home the page needs links into it, which git must not take.
+    assert run("calibrate", "queue", runs / "b", "--dir", tmp_path / "team", "--sample", 2).exit_code == 0
+    folders = {path.parent for path in (tmp_path / "team").rglob("*") if path.is_symlink()}
+    assert [(folder / ".gitignore").read_text() for folder in folders] == ["*\n"]
+
 
 def test_a_message_keeps_only_the_end_of_an_unknown_path(tmp_path):
     message = f"OSError: '/data/wenling/cache/x.db' in {tmp_path}/run/results.jsonl, 3/4 of http://host/v1/a"

@@ -20,6 +20,7 @@ from cineeval.report.page import render_page
 
 PAGE_FILE = "blind.html"
 _COPIES_FOLDER = "clips"
+_LINKS_FOLDER = "linked"
 # A copy is named by a number: a path such as rejected/dress.mp4 could give its score away.
 _COPY_NAME = re.compile(r"\d+(\.\w+)?")
 
@@ -29,9 +30,11 @@ def write_blind_page(record: RoundRecord, items: Sequence[ItemResult], lang: Lan
 
     def link(file: Path) -> str:
         alias = hashlib.sha256(os.fsencode(file)).hexdigest()[:12]
-        return href(file, record.path, f"linked/{alias}{file.suffix}")
+        return href(file, record.path, f"{_LINKS_FOLDER}/{alias}{file.suffix}")
 
     write_atomically(record.path / PAGE_FILE, _render(record, items, link, lang))
+    if (record.path / _LINKS_FOLDER).is_dir():  # its links name somebody's home, and the round goes into git
+        write_atomically(record.path / _LINKS_FOLDER / ".gitignore", "*\n")
     return record.path / PAGE_FILE
 
 

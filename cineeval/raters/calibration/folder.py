@@ -20,7 +20,7 @@ from cineeval.rubric.schema import Rubric, fold
 FORMAT = 1
 STATE_FILE, RUBRIC_FILE, RULINGS_FILE = "calibration.json", "rubric.toml", "rulings.csv"
 _LOCK_WAIT_S = 30
-_IGNORED = f"{LOCK_FILE}\nruns/\nlinked/\n~$*\n"
+_IGNORED = f"{LOCK_FILE}\nruns/\n~$*\n"
 
 
 class Round(BaseModel):
