@@ -21,7 +21,7 @@ Rows = list[tuple[str, str, str]]  # what is measured, the figure, and its targe
 TYPES = {"drift": "drift", "decay": "drift", "stall": "stall", "loop": "loop", "seam": "seam"}
 REAL_FOOTAGE = "ground-truth"
 # For each signal of coherence, in its order.
-WEIGHT_CHOICES = ((1, 2, 3), (0.5, 1), (0.5, 1), (0, -0.5, -1))
+WEIGHT_CHOICES = ((1,), (0, 0.5, 1, 2, 3), (0, -0.25, -0.5))
 
 
 def long_clips(folder: Path) -> Rows:
@@ -84,19 +84,23 @@ def rated_rows(entries: Sequence[dict], scores: NDArray[np.float64], signals: ND
     models = np.array([entry["model"] for entry in entries])
     generators = [models == model for model in sorted(set(models) - {REAL_FOOTAGE})]
     generated = models != REAL_FOOTAGE
-    held_out = np.zeros(len(entries))
-    for own in generators:
-        held_out[own] = _refitted(signals, ratings, generated & ~own)[own]
+    refits = [_refitted(signals, ratings, generated & ~own) for own in generators]
+    held_out = np.select(generators, refits)
 
     def rho(values: NDArray[np.float64], *subsets: NDArray[np.bool_]) -> str:
         return f"{np.mean([spearmanr(values[each], ratings[each]).statistic for each in subsets]):.2f}"
 
     return [
         ("Spearman with people's temporal quality: generated clips", rho(scores, generated), "0.70 or more"),
-        ("&emsp;with the real footage too", rho(scores, np.ones_like(generated)), ""),
+        ("&emsp;with the real footage too", rho(scores, np.ones_like(generated)), "0.70 or more"),
         ("&emsp;within one generator, mean", rho(scores, *generators), "0.35 or more"),
         ("&emsp;each generator left out of the fit: all", rho(held_out, generated), ""),
         ("&emsp;each generator left out of the fit: within it, mean", rho(held_out, *generators), ""),
+        (
+            "&emsp;the worst of those fits, on all generated clips",
+            min((rho(refit, generated) for refit in refits), key=float),
+            "",
+        ),
     ]
 
 

@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from cineeval.measure.quality.movement import Movement
 from cineeval.measure.shots.cutting import Cutting
-from cineeval.measure.timeline import MISFIT, Timeline
+from cineeval.measure.timeline import Floats, Timeline
 
 Values = NDArray[np.float64]
 
 REACH_S = 1.0  # each signal is averaged this far either way
 MIN_SHOT_S = 0.5  # a flurry of shorter shots is a picture that does not hold together
+PLAINEST_SHARE = 0.1  # of the picture
 RATED_FPS = 10  # of the clips that the weights were fitted to
 
 
@@ -25,33 +26,25 @@ class Signal:
 
 
 SIGNALS = (
-    Signal(0.02, 0.6, 2.1),  # motion that keeps changing its speed and direction
-    Signal(0.3, 6, 0.7),  # change that no motion explains, in grey levels
-    Signal(3e-5, 0.002, 0.7),  # motion that bends the picture, as no camera does, in diagonals
-    Signal(1e-4, 0.0025, -0.35),  # speed, which excuses some of those
+    Signal(0.5, 24, 1.2),  # edges that change in a way that no motion explains, in grey levels
+    Signal(0.02, 0.45, 1.2),  # motion that keeps changing its speed and direction
+    Signal(5, 270, -0.3),  # detail, which excuses some change: there are more edges to change
 )
-TYPICAL_ODDS = 0.45
+TYPICAL_ODDS = 0.3
 
 
 def measure_signals(timeline: Timeline, cutting: Cutting, movement: Movement) -> Values:
     """(signals, frames): the logarithm of each signal over its typical value."""
     frames, reach = timeline.frames, timeline.frames_in(REACH_S)
     counts = _counted_steps(timeline, cutting)
-    # Summed over a fixed time, so that repeating frames changes nothing. Residuals add in squares.
-    rate = timeline.fps / RATED_FPS
-    residual = np.sqrt(np.maximum(rate * _near_means(np.square(frames.residual), counts, reach), 0))
-    misfit = rate * _near_means(frames.motion[:, MISFIT], counts, reach)
+    # Summed over a fixed time, so that the frame rate changes nothing. Changes add in squares.
+    energy = timeline.fps / RATED_FPS * _near_means(np.square(frames.edge_change), counts, reach)
     is_whole = _unbroken(movement, counts)
     is_compared = is_whole & np.concatenate([[False], is_whole])[:-1]
-    erratic, speed = (
-        _near_means(
-            _by_frame(values, movement, len(timeline)), _by_frame(known, movement, len(timeline)), reach
-        )
-        for values, known in ((movement.erratic, is_compared), (movement.speed, is_whole))
-    )
+    erratic = _near_steps(movement.erratic, is_compared, movement, timeline)
     if not is_compared.any():
-        erratic[:] = SIGNALS[0].typical
-    values = erratic, residual, misfit, speed
+        erratic[:] = SIGNALS[1].typical
+    values = np.sqrt(np.maximum(energy, 0)), erratic, _near_means(_detail(timeline), counts, reach)
     return np.log([(value + each.floor) / each.typical for value, each in zip(values, SIGNALS, strict=True)])
 
 
@@ -61,9 +54,17 @@ def coherence_of(signals: Values) -> Values:
     return np.asarray(1 / (1 + TYPICAL_ODDS * np.exp(log_odds)))
 
 
-def motion_of(signals: Values) -> Values:
-    speed = SIGNALS[-1]
-    return np.asarray(np.maximum(np.exp(signals[-1]) * speed.typical - speed.floor, 0))
+def measure_motion(timeline: Timeline, cutting: Cutting, movement: Movement) -> Values:
+    """The mean speed around each frame, leaving out edits."""
+    is_whole = _unbroken(movement, _counted_steps(timeline, cutting))
+    return np.maximum(_near_steps(movement.speed, is_whole, movement, timeline), 0)
+
+
+def _detail(timeline: Timeline) -> Values:
+    """The Laplacian variance beyond that of the plainest part, since grain and dither add to every part."""
+    cells = np.sort(timeline.looks.laplacian.reshape(len(timeline.looks.frame), -1), axis=1)
+    detail = cells.mean(axis=1) - cells[:, round(PLAINEST_SHARE * cells.shape[1])]
+    return np.asarray(np.interp(np.arange(len(timeline)), timeline.looks.frame, np.maximum(detail, 0)))
 
 
 def _counted_steps(timeline: Timeline, cutting: Cutting) -> NDArray[np.bool_]:
@@ -83,10 +84,12 @@ def _unbroken(movement: Movement, counts: NDArray[np.bool_]) -> NDArray[np.bool_
     return np.asarray(breaks[movement.end_frame] == breaks[movement.start_frame])
 
 
-def _by_frame(values: NDArray[Any], movement: Movement, count: int) -> NDArray[Any]:
+def _near_steps(values: Floats, counts: NDArray[np.bool_], movement: Movement, timeline: Timeline) -> Values:
+    """`_near_means` for each frame, of values that there is one of for each step of the flow."""
     if not len(values):
-        return np.zeros(count)
-    return np.asarray(np.take(values, np.searchsorted(movement.end_frame, np.arange(count)), mode="clip"))
+        return np.zeros(len(timeline))
+    step = np.minimum(np.searchsorted(movement.end_frame, np.arange(len(timeline))), len(values) - 1)
+    return _near_means(values[step], counts[step], timeline.frames_in(REACH_S))
 
 
 def _near_means(values: NDArray[Any], counts: NDArray[Any], reach: int) -> Values:

@@ -10,7 +10,7 @@ from bench.clips import write_clip
 from cineeval import Analysis, analyze
 from cineeval.measure.pipeline import measure
 from cineeval.measure.quality import movement
-from tests.measure.quality.takes import FPS, SIZE, gradually, panned, take, tinted
+from tests.measure.quality.takes import FPS, SIZE, clipped, gradually, panned, smeared, take, tinted
 
 
 def wobbling(frames, reach_px):
@@ -28,6 +28,27 @@ def test_the_score_falls_as_the_picture_wobbles(analyzed):
     assert clean.score > 4.5 and clean.score > slight.score + 0.3 > gross.score + 0.6 and gross.score < 2.5
     assert clean.coherence > slight.coherence > gross.coherence
     assert clean.good_until == 3
+
+
+def test_one_part_that_breaks_up_lowers_the_score(analyzed):
+    frames = take(3)
+    broken = [frame.copy() for frame in frames]
+    for frame, bent in zip(broken, wobbling(frames, 6), strict=True):
+        frame[30:78, 70:118] = bent[30:78, 70:118]
+    assert analyzed(broken).quality.score < analyzed(frames).quality.score - 0.5
+
+
+def test_a_good_half_makes_up_for_nothing(analyzed):
+    frames = take(12)
+    bent = wobbling(frames, 3)
+    half = analyzed(frames[: 6 * FPS] + bent[6 * FPS :]).quality
+    assert half.score == pytest.approx(analyzed(bent).quality.score, abs=0.4)
+
+
+def test_grain_is_not_taken_for_detail(analyzed):
+    frames, rng = [smeared(frame, 0.4) for frame in wobbling(take(3), 2)], np.random.default_rng(0)
+    grainy = [clipped(frame + rng.normal(0, 6, (*frame.shape[:2], 1))) for frame in frames]
+    assert analyzed(grainy).quality.score < analyzed(frames).quality.score + 0.15
 
 
 def test_motion_is_in_the_cameras_unit(analyzed):
