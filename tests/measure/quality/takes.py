@@ -72,6 +72,17 @@ def noise(count, cell_px=3, channels=3):
     return [cv2.resize(clipped(rng.normal(120, 45, shape)), SIZE) for _ in range(count)]
 
 
+def latents(count, contrast=1.0, hold=1):
+    """Soft blotches of colour, as undenoised latents decode. Each pattern takes `hold` frames to change."""
+    rng = np.random.default_rng(0)
+    patterns = [
+        cv2.resize(rng.normal(0, 30 * contrast, (18, 32, 3)), SIZE, interpolation=cv2.INTER_CUBIC)
+        for _ in range(count // hold + 2)
+    ]
+    turns = [(number // hold, number % hold / hold * np.pi / 2) for number in range(count)]
+    return [clipped(110 + patterns[at] * np.cos(by) + patterns[at + 1] * np.sin(by)) for at, by in turns]
+
+
 def flat(count, colour):
     return [np.full((*SIZE[::-1], 3), colour, np.uint8)] * count
 

@@ -14,6 +14,7 @@ from tests.measure.quality.takes import (
     from_frame,
     gradually,
     hazy,
+    latents,
     named,
     noise,
     only,
@@ -37,6 +38,12 @@ COLLAPSES = {
     "latents": ("noise", noise),
     "fine noise": ("noise", lambda count: noise(count, 1)),
     "static": ("noise", lambda count: [np.dstack([each] * 3) for each in noise(count, 2, 1)]),
+    "frozen noise": ("noise", lambda count: noise(1, 1) * count),
+    "frozen static": ("noise", lambda count: [np.dstack(noise(1, 1, 1) * 3)] * count),
+    "frozen latents": ("noise", lambda count: latents(1) * count),
+    "slow latents": ("noise", lambda count: latents(count, hold=2 * FPS)),
+    "faint latents": ("noise", lambda count: latents(count, 0.25, hold=4)),
+    "mottle": ("blank", lambda count: latents(1, 0.13) * count),
 }
 
 
@@ -48,6 +55,13 @@ def test_a_failed_generation_is_one_major_defect(analyzed, name, good_s):
     assert [(each.type, each.severity) for each in analysis.defects] == [(kind, "major")]
     assert analysis.quality.good_until == pytest.approx(good_s, abs=0.26)
     assert analysis.quality.score < (3 if good_s else 1.1)
+
+
+def test_a_picture_that_melts_into_one_colour_is_a_blank(analyzed):
+    frames, mud = take(4), np.array([120.0, 105, 85])
+    melting = gradually(frames[3 * FPS :], lambda frame, amount: clipped(frame + amount * (mud - frame)))
+    blank = only(analyzed(frames[: 3 * FPS] + melting + flat(3 * FPS, mud)), "blank")
+    assert blank.severity == "major" and blank.start_time == pytest.approx(4, abs=0.3)
 
 
 @pytest.mark.parametrize("grain", [0, 3])

@@ -51,6 +51,24 @@ def gravel():
     return list(film(ground, camera_path(3 * FPS, right=0.3), SIZE))
 
 
+def sprinkles(right):
+    rng, ground = np.random.default_rng(4), np.zeros((270, 480, 3), np.uint8)
+    for across, down, *colour in rng.integers(0, (480, 270, 256, 256, 256), (9000, 5)).tolist():
+        cv2.circle(ground, (across, down), 3, colour, -1, cv2.LINE_AA)
+    return list(film(ground, camera_path(3 * FPS, right=right), SIZE))
+
+
+def beetle_on_sand():
+    sand = np.dstack(noise(1, 1, 1) * 3)
+    return [cv2.circle(sand.copy(), (30 + 3 * number, 50), 9, (10, 10, 10), -1) for number in range(3 * FPS)]
+
+
+def tilt_to_the_sky():
+    world = np.vstack([np.full((300, 480, 3), (110, 150, 210), np.uint8), still()])
+    tops = np.interp(np.arange(6 * FPS) / FPS, (1, 4), (300, 0)).astype(int)
+    return [cv2.resize(world[top : top + 270], SIZE, interpolation=cv2.INTER_AREA) for top in tops]
+
+
 def time_lapse():
     """Clouds race over a fixed view, and the exposure wavers."""
     rng, view = np.random.default_rng(3), filmed(camera_path(1))[0]
@@ -109,6 +127,13 @@ NOTHING = {
     "snow": snow,
     "grain": lambda: take(3, noise=18),
     "gravel": gravel,
+    "a slow pan over sprinkles": lambda: sprinkles(0.03),
+    "a fast pan over sprinkles": lambda: sprinkles(0.3),
+    "a beetle on sand": beetle_on_sand,
+    "a tilt to the sky": tilt_to_the_sky,
+    "fade to a colour": lambda: (
+        (frames := take(5))[: 4 * FPS] + faded(frames[4 * FPS :], 120) + flat(FPS, 120)
+    ),
     "a distant bird": lambda: dotted(
         filmed(camera_path(3 * FPS)), [[(20 + 3 * n, 20)] for n in range(3 * FPS)], (255, 255, 255)
     ),
@@ -149,6 +174,10 @@ def test_it_is_no_defect(analyzed, name):
 @pytest.mark.parametrize("name", NO_RETAKE)
 def test_it_is_at_most_minor(analyzed, name):
     assert [kind for kind, severity in named(analyzed(NO_RETAKE[name]())) if severity == "major"] == []
+
+
+def test_a_photograph_of_a_texture_is_no_noise(analyzed):
+    assert named(analyzed(sprinkles(0))) == [("still", "major")]
 
 
 def test_a_visitor_who_moves_the_exposure_makes_no_loop(analyzed):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cineeval.measure.analysis import Defect
 from cineeval.measure.defects.frames import SAME_PICTURE, likeness, steps_in_shots
-from cineeval.measure.defects.generation.collapse import find_blanks, find_noise
+from cineeval.measure.defects.generation.collapse import find_collapses
 from cineeval.measure.defects.generation.drift import find_drift
 from cineeval.measure.defects.generation.loop import find_loops
 from cineeval.measure.defects.generation.regular_seam import find_regular_seams
@@ -30,11 +30,9 @@ def add_generation_defects(
     soundness: Soundness,
     soundtrack: Soundtrack | None,
 ) -> list[Defect]:
-    noise = find_noise(timeline)
+    noise, blanks = find_collapses(timeline)
     is_noise = _covered([each.in_seconds(timeline) for each in noise], timeline)
-    collapses = noise + [
-        each for each in find_blanks(timeline) if not is_noise[each.start_frame : each.end_frame].any()
-    ]
+    collapses = noise + [each for each in blanks if not is_noise[each.start_frame : each.end_frame].any()]
     defects = [each.in_seconds(timeline) for each in collapses]
     is_collapsed = _covered(defects, timeline)
 
