@@ -14,7 +14,7 @@ MAJOR_LOSS = 0.2  # a lens that hunts, or a subject that darts, leaves more of t
 # Of the cells that had detail lose it. A rack focus, a caption or a title changes only some.
 LOST_CELLS_SHARE = 0.75
 DETAILED_CELL = 10  # Laplacian variance; coding noise alone gives less
-SHARP_CELL = 100  # and this much is something in focus
+SHARP_CELL = 50  # and this much is something in focus, even if enlarged from 240 pixels. A blur leaves 20
 LONG_BLUR_S = 1.0  # a shot may open or close soft for less than this, or be a blur in passing
 SMEAR_SPEED = 0.4  # diagonals a second, at which a real shutter blurs too
 MIN_CONTRAST = 8  # grey levels of deviation; a flatter picture has nothing to be sharp about

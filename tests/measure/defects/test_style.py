@@ -72,6 +72,15 @@ def test_a_fault_at_either_end(pan, defects, treat, expected):
     assert defects(treat(pan)) == [expected]
 
 
+def test_a_small_clip_of_haze_over_a_sharp_ridge_is_no_major_blur(pan, defects):
+    sky = np.linspace(250, 20, SIZE[1])[:, None, None]
+    haze = [np.uint8(0.3 * frame + 0.7 * sky) for frame in blur(pan[:24], 0.02)]
+    for number, frame in enumerate(haze):
+        ridge = np.array([(0, 120), (90 - number, 105), (256, 130), (256, 144), (0, 144)])
+        cv2.fillPoly(frame, [ridge], (18, 18, 18), cv2.LINE_AA)
+    assert major(defects(haze)) == []
+
+
 def test_a_stray_frame_of_another_shot_is_no_flash(pan, defects):
     assert major(defects([burnt(shot(seed=2)[0]), *pan])) == []
 
