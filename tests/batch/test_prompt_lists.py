@@ -55,6 +55,12 @@ def test_any_form_of_list_is_matched_by_number(match, file, content, first):
         (["sample_0000", "sample_0001"], [0, 1]),
         (["seed1/0", "seed2/1"], [0, 1]),
         (["prompt_1/0", "prompt_4/0", "prompt_4/1"], [0, 3, 3]),
+        (["seed0_1", "seed0_2", "seed1_1", "seed1_4"], [0, 1, 0, 3]),
+        (["step1000_0", "step1000_3"], [0, 3]),
+        (["epoch-1_seed-42_0002", "epoch-1_seed-42_0004"], [1, 3]),
+        (["v2_0-1", "v2_1-1"], [0, 1]),
+        (["0/seed1", "0/seed2", "3/seed1"], [0, 0, 3]),
+        (["fox_0", "pan_1", "sign_2"], [0, 1, 2]),
     ],
 )
 def test_the_files_settle_the_numbering(match, names, places):
@@ -69,6 +75,11 @@ def test_the_files_settle_the_numbering(match, names, places):
         (["0", "4"], LINES, "fits no way of counting"),
         (["0/0", "0/1", "1/0"], LINES, "the folder or the file"),
         (["0", "take two"], LINES, "take two.mp4: .* fits no prompt of prompts.txt"),
+        (["seed0", "seed1"], LINES, "fits no prompt"),
+        (["fox/seed_0", "hen/seed_0"], LINES, "fits no prompt"),
+        (["fox-0", "fox-1", "hen-0", "hen-1"], LINES, "fits no prompt"),
+        (["2 dogs and a whale/0", "a hen/0"], LINES, "a hen/0.mp4: .* fits no prompt"),
+        (["一只灰色的母鸡-0", "一只灰色的母鸡-1"], LINES, "no video has one of its prompts"),
         (["a grey hen-0"], LINES, "no video has one of its prompts"),
         (["0"], '[{"prompt": "A fox"},\n{"prompt": null, "tags": ["day"]}]', "line 2: has no prompt"),
         (["0"], "\n", "lists no prompts"),
@@ -77,6 +88,15 @@ def test_the_files_settle_the_numbering(match, names, places):
 def test_what_they_do_not_settle_is_refused(match, names, content, cause):
     with pytest.raises(InputError, match=cause):
         match(names, content)
+
+
+def test_a_sample_of_an_unlisted_prompt_is_not_matched_by_its_seed(match):
+    plan = match(["2 dogs and a whale-0", "fireworks-0"])
+    assert prompts_of(plan) == ["2 dogs and a whale", "fireworks"]
+
+
+def test_a_folder_names_the_prompt_of_its_seeds(match):
+    assert prompts_of(match(["2 dogs and a whale/seed_0", "2 dogs and a whale/seed_1"])) == [PROMPTS[3]] * 2
 
 
 def test_a_lists_own_ids_settle_it(match):

@@ -15,6 +15,10 @@ _MIN_START_CHARS = 25
 _SEED = r"(?:[-_ ](?:seed|sample|s)?[-_]?\d{1,20})"
 _BARE_NUMBER = re.compile(rf"(\d{{1,7}}){_SEED}?", re.IGNORECASE)
 _NUMBER_IN_NAME = re.compile(r"[^\W\d]{0,30}[- ]?(\d{1,7})(?:[-_]seed[-_]?\d+|[-_]\d{1,2})?_?", re.IGNORECASE)
+# Numbers that say how a video was made, and not from which prompt.
+_SETTINGS = re.compile(
+    r"(?:(?:seed|steps?|epoch|iter|ckpt|checkpoint|cfg|rank|v)[-_ =]?\d+(?:[-_ ]|$))+", re.IGNORECASE
+)
 _PROMPT_FOLDER = re.compile(r"prompt[-_ ]?(\d{1,7})", re.IGNORECASE)
 
 
@@ -90,7 +94,7 @@ class PromptIndex:
 
     def _require_one_number(self, numbers: dict[PurePosixPath, int]) -> None:
         """In 3/0.mp4, either may be the seed."""
-        folders = {name.parent.name for name in numbers}
+        folders = {name.parent.name for name in numbers if _without_settings(name.name)}
         if len(folders) > 1 and all(each.isdecimal() and int(each) <= len(self.prompts) for each in folders):
             raise InputError(
                 f"{self.path}: in a name such as {next(iter(numbers))}, the folder or the file may be the "
@@ -99,10 +103,27 @@ class PromptIndex:
 
 
 def number_in(name: PurePosixPath) -> int | None:
-    """0007, 0007-2, 7_seed42, sample_0007, or any name in a folder prompt_0007."""
-    found = _PROMPT_FOLDER.fullmatch(name.parent.name) or _NUMBER_IN_NAME.fullmatch(name.name)
-    found = found or _BARE_NUMBER.fullmatch(name.name)
+    """0007, 0007-2, 7_seed42, sample_0007, seed42_7, 7/seed42, or any name in a folder prompt_0007."""
+    if found := _PROMPT_FOLDER.fullmatch(name.parent.name):
+        return int(found[1])
+    if not (words := _without_settings(name.name)):
+        return int(name.parent.name) if name.parent.name.isdecimal() else None
+    found = _NUMBER_IN_NAME.fullmatch(words) or _BARE_NUMBER.fullmatch(words)
     return int(found[1]) if found else None
+
+
+def without_seeds(numbered: Sequence[PurePosixPath], named: Sequence[PurePosixPath]) -> list[PurePosixPath]:
+    """Those of `numbered` whose number is not shown to be a seed. `named` are matched by their words."""
+    if any(map(is_only_a_number, named)):  # as in "a fox/0", so "a hen/0" is not the first prompt
+        return [name for name in numbered if _PROMPT_FOLDER.fullmatch(name.parent.name)]
+    labels = defaultdict[tuple[PurePosixPath, int | None], set[str]](set)
+    for name in numbered:
+        if not is_only_a_number(name):
+            labels[name.parent, number_in(name)].add(re.split(r"\d", _without_settings(name.name))[0])
+    # In fox-0 and hen-0, it is the words that tell the prompts apart.
+    by_words = {folder for (folder, _), words in labels.items() if len(words) > 1}
+    by_words |= {name.parent for name in named if re.search(r"-\d\d?$", name.name)}
+    return [name for name in numbered if is_only_a_number(name) or name.parent not in by_words]
 
 
 def is_only_a_number(name: PurePosixPath) -> bool:
@@ -110,10 +131,14 @@ def is_only_a_number(name: PurePosixPath) -> bool:
     return bool(_BARE_NUMBER.fullmatch(name.name) or _PROMPT_FOLDER.fullmatch(name.parent.name))
 
 
+def _without_settings(words: str) -> str:
+    return words[found.end() :] if (found := _SETTINGS.match(words)) else words
+
+
 def _readings(name: PurePosixPath) -> Iterator[str]:
     """The name without a seed after it or a number before it, and then its folder's name."""
     unseeded = re.sub(rf"{_SEED}$", "", name.name, flags=re.IGNORECASE)
     yield from (name.name, unseeded)
     yield from (re.sub(r"^\d+[-_. ]+", "", each) for each in (name.name, unseeded))
-    if number_in(name) is not None:
+    if number_in(name) is not None or not _without_settings(name.name):
         yield name.parent.name

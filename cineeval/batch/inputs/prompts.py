@@ -12,7 +12,7 @@ from cineeval.batch.inputs.cells import find_file, unquoted
 from cineeval.batch.inputs.left_out import LeftOut
 from cineeval.batch.inputs.list_or_brief import length_as_list
 from cineeval.batch.inputs.listing import ListedItem
-from cineeval.batch.inputs.matching import PromptIndex, is_only_a_number, number_in
+from cineeval.batch.inputs.matching import PromptIndex, is_only_a_number, number_in, without_seeds
 from cineeval.batch.inputs.metadata import DoubtfulPrompt, prompt_in
 from cineeval.batch.inputs.prompt_list import read_prompt_list
 from cineeval.batch.marks import digest
@@ -114,14 +114,16 @@ class PromptFinder:
 
     def _to_number(self, prompts: PromptIndex) -> list[PurePosixPath]:
         """The names that only a number ties to the list."""
-        names = []
+        numbered, named = [], []
         for entry in self._bare:
             with suppress(InputError):  # said with the item's other faults
-                if number_in(name := self._name(entry)) is None or prompts.by_name(name):
+                if prompts.by_name(name := self._name(entry)):
+                    named.append(name)
+                elif number_in(name) is None or _telling_words(name) > 1:
                     continue
-                if is_only_a_number(name) or not self._in_metadata(entry["video"], *entry.copies):
-                    names.append(name)
-        return names
+                elif is_only_a_number(name) or not self._in_metadata(entry["video"], *entry.copies):
+                    numbered.append(name)
+        return without_seeds(numbered, named)
 
     def _listed(self, entry: ListedItem) -> FoundPrompt | None:
         name = self._name(entry)
