@@ -24,7 +24,7 @@ _TAG = re.compile(r"[\[【][^\[\]【】\n]{1,40}[\]】]")
 
 @dataclass(frozen=True)
 class Cue:
-    field: str  # of Expectations
+    field: str  # of Expectations, or one_take, several_shots, scripted_shots or scripted_duration
     value: Any
     start: int
     end: int
@@ -50,8 +50,8 @@ def hide_speech(text: str) -> str:
         is_prompt = words("prompt_ends").match(text, quote.end()) and lead_in(
             "prompt_follows", text, quote.start()
         )
-        is_value = is_value or bool(is_prompt)
-        return f" {quote[0][1:-1]} " if is_whole_brief or is_term or is_key or is_value else _blank(quote)
+        is_speech = not (is_whole_brief or is_term or is_key or is_value or is_prompt)
+        return _blank(quote) if is_speech else f" {quote[0][1:-1]} "
 
     whole = len(text.strip())
     return words("quotation").sub(hide, words("reported_speech").sub(_blank, text))

@@ -13,7 +13,7 @@ from cineeval.brief.plan.order import sequence
 from cineeval.brief.plan.script import ScriptEntry
 from cineeval.brief.quotes import value_text
 
-_ONE_OF = ("temperature", "key", "depth")
+_LOOKS = ("temperature", "key", "depth")  # each holds one value
 _FLAGS = ("rack_focus", "silent", "sound", "no_characters", "motion")
 # A scripted shot's own length, silence or emptiness says nothing of the film's.
 _OF_THE_FILM = ("shots", "one_take", "several_shots", "duration", "silent", "no_characters", "pace")
@@ -31,7 +31,8 @@ def gather(
     one_take = [cue for cue in cues if cue.field == "one_take"]
     counted = [cue for cue in _placed(cues, entries)[None] if cue.field == "shots"]
     if entries and are_beats(folded, entries, cues, _shots(counted + one_take)):
-        beats, entries = entries * (entries[0].form != "prose"), []
+        beats = [] if entries[0].form == "prose" else entries
+        entries = []
         cues = within_beats(cues, beats)
     cues = _with_motion(inner_fades_as_joins(cues, entries) if entries else with_told_cuts(folded, cues))
     by_shot = _placed(cues, entries)
@@ -54,23 +55,29 @@ def gather(
     expect.suggested = _suggested(whole + in_shots, expect, has_plan=bool(plan))
     if entries and entries[0].form == "prose" and not expect.shots:
         expect.suggested.append("shots")
-    if (
-        plan
-        and plan[-1].start_time
-        and not plan[-1].end_time
-        and plan[-1].start_time < (expect.duration or 0)
-    ):
-        plan[-1].end_time = expect.duration
+    if plan and expect.duration:
+        _end_with_the_video(plan[-1], expect.duration)
+    return expect, plan, _sources(text, whole + in_shots, by_shot, expect)
 
+
+def _end_with_the_video(last: PlannedShot, duration_s: float) -> None:
+    if last.start_time and not last.end_time and last.start_time < duration_s:
+        last.end_time = duration_s
+
+
+def _sources(
+    text: str, cues: list[Cue], by_shot: dict[int | None, list[Cue]], expect: Expectations
+) -> list[Quote]:
+    """The first words that ask for each thing, of the whole and of each shot."""
     shot_of = {cue: number for number, own in by_shot.items() for cue in own}
     sources: dict[tuple[str, str, int | None], Quote] = {}
-    for cue in whole + in_shots:
+    for cue in cues:
         for field, value in _stated(cue, expect, cue in shot_of):
             source = Quote(
                 field=field, value=value, words=text[cue.start : cue.end].strip(), shot=shot_of.get(cue)
             )
             sources.setdefault((field, value, source.shot), source)
-    return expect, plan, list(sources.values())
+    return list(sources.values())
 
 
 def _placed(cues: list[Cue], entries: list[ScriptEntry]) -> defaultdict[int | None, list[Cue]]:
@@ -99,7 +106,7 @@ def _suggested(cues: list[Cue], expect: Expectations, has_plan: bool) -> list[st
     """The fields and moves that no cue requires. Without a plan, a look asked of one part fits no shot."""
     is_required: dict[str, bool] = {}
     for cue in cues:
-        is_firm = not cue.suggested and (has_plan or not (cue.partial and cue.field in _ONE_OF))
+        is_firm = not cue.suggested and (has_plan or not (cue.partial and cue.field in _LOOKS))
         for field, value in _stated(cue, expect, in_shot=has_plan):
             name = value if field == "moves" else field
             is_required[name] = is_required.get(name, False) or is_firm
@@ -123,7 +130,7 @@ def _look(cues: list[Cue]) -> dict[str, Any]:
         "speeds": {move: asked[0] for move, asked in speeds.items() if len(asked) == 1},
         "forbidden_moves": [move for move in dict.fromkeys(forbidden) if move not in moves],
         "rack_focus": bool(_values(cues, "rack_focus")),
-        **{field: _only(_values(cues, field)) for field in _ONE_OF},
+        **{field: _only(_values(cues, field)) for field in _LOOKS},
     }
 
 
@@ -133,10 +140,10 @@ def _expectations(whole: list[Cue], in_shots: list[Cue]) -> Expectations:
     )
     look = _look(cues)
     everywhere = _look([cue for cue in whole if not cue.partial])
-    for field in _ONE_OF:
+    for field in _LOOKS:
         look[field] = everywhere[field] or look[field]
     partial = [move for move in look["moves"] if move not in everywhere["moves"]]
-    partial += [field for field in _ONE_OF if look[field] and not everywhere[field]]
+    partial += [field for field in _LOOKS if look[field] and not everywhere[field]]
     usual_joins = _values([cue for cue in whole if not cue.partial], "transitions")
     partial += [kind for kind in _values(whole, "transitions") if kind not in usual_joins]
     lasting = _values([cue for cue in cues if not cue.partial], "effects")
@@ -207,7 +214,7 @@ def _plan(
     plan = []
     for number, own in sorted(parts.items()):
         look = _look(by_shot.get(number, []))
-        for field in _ONE_OF:
+        for field in _LOOKS:
             look[field] = look[field] or everywhere[field]
         start_time, end_time = next((entry.times for entry in own if entry.times), (None, None))
         plan.append(

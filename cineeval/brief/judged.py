@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal, get_args
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from cineeval.brief.model import (
     MANY_SHOTS,
@@ -50,18 +50,11 @@ _RATIO = re.compile(r"(\d{1,4}(?:\.\d{1,3})?)[:x](\d{1,4})")
 
 
 class JudgedExpectation(BaseModel):
-    words: str = Field(description="The few words of the brief that ask for it, copied exactly")
+    words: str  # of the brief, that ask for it
     field: JudgedField
-    value: str = Field(
-        description="; ".join(f"{field}: {'|'.join(values)}" for field, values in CHOICES.items())
-        + "; shots: 3, 4-6 or 5+; duration: seconds; aspect: 16:9, portrait or landscape"
-    )
-    shot: int | None = Field(None, description="The shot it is asked of, from 1; null for the whole video")
-    required: bool = Field(True, description="False if the brief only suggests it")
-
-
-class JudgedReading(BaseModel):
-    expectations: list[JudgedExpectation] | None = None
+    value: str
+    shot: int | None = None  # from 1; None for the whole video
+    required: bool = True  # False if the brief only suggests it
 
 
 def with_judged(brief: Brief, judged: list[JudgedExpectation] | None) -> Brief:
@@ -100,6 +93,7 @@ def _is_quoted(quote: str, text: str) -> bool:
 
 
 def _value(field: JudgedField, text: str) -> Any:
+    """What `text` means in `field`; something false if it is no value of that field."""
     if field in CHOICES:
         return text in CHOICES[field] and (text == "true" or text)
     if field == "shots" and (count := _SHOTS.fullmatch(text)):

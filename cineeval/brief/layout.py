@@ -34,7 +34,8 @@ def as_labelled_lines(text: str) -> str:
     lines: list[str] = []
     for is_table, group in groupby(_commas_as_tabs(text.split("\n")), key=lambda line: len(_cells(line)) > 1):
         rows = list(group)
-        lines += _table_lines([_cells(row) for row in rows]) or rows if is_table and len(rows) > 1 else rows
+        rewritten = _table_lines([_cells(row) for row in rows]) if is_table and len(rows) > 1 else []
+        lines += rewritten or rows
     return "\n".join(lines)
 
 
@@ -81,7 +82,7 @@ def _commas_as_tabs(lines: list[str]) -> Iterator[str]:
         if columns and line.strip(" ,;"):
             cells, taken = _csv_row(lines[index : index + _ROW_LINES], delimiter)
             if len(cells) >= columns:
-                yield "|" + "\t".join(cells) + "|"  # which keep empty cells at its ends
+                yield "|" + "\t".join(cells) + "|"  # the bars keep empty cells at its ends
             else:
                 columns, taken = 0, 1
         if not columns:

@@ -21,9 +21,9 @@ def to_int(number: str) -> int:
     if "十" in number:
         tens, _, units = number.partition("十")
         return 10 * values.get(tens, 1) + values.get(units, 0)
-    return (
-        6 if number.startswith("half") else sum(values.get(word, 0) for word in re.split(r"[\W_]+", number))
-    )
+    if number.startswith("half"):  # a dozen
+        return 6
+    return sum(values.get(word, 0) for word in re.split(r"[\W_]+", number))
 
 
 def to_seconds(clock: str) -> float:
@@ -88,9 +88,8 @@ def aspects(text: str) -> Iterator[tuple[int, int, tuple[float, float]]]:
         is_named = words("frame_shape").search(text, max(0, start - _NEAR_CHARS), end + _NEAR_CHARS)
         is_tag = words("closes").match(text, end) and lead_in("opens", text, start, reach=8)
         is_shape = sides in _PLAIN_RATIOS or min(sides) in _VIDEO_SIDES_PX
-        if (is_shape or (sides in _OTHER_RATIOS and (is_named or is_tag))) and not words("not_a_frame").match(
-            text, end
-        ):
+        may_be_shape = sides in _OTHER_RATIOS and (is_named or is_tag)
+        if (is_shape or may_be_shape) and not words("not_a_frame").match(text, end):
             yield start, end, (width / height, width / height)
     for name, allowed in (("portrait", PORTRAIT), ("landscape", LANDSCAPE)):
         for match in _matches(name, text):

@@ -40,9 +40,8 @@ class Budget:
         """Make room for one call, or raise `OverBudget`."""
         expected = 0
         if self._settings.max_tokens is not None:
-            expected = tokens.prompt_tokens(
-                question, self._settings.model_for(question)
-            ) + tokens.reply_tokens(question)
+            model = self._settings.model_for(question)
+            expected = tokens.prompt_tokens(question, model) + tokens.reply_tokens(question)
         while not self.stopped and (limit := self._limit_passed(expected)):
             if self._in_flight:  # they may use less than they hold
                 self._settled.clear()

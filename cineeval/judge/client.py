@@ -252,7 +252,8 @@ def _checked(answer: Answer, sent: Question) -> CacheEntry:
                     checked, correction = check_evidence(
                         answer.parts[key], replace(part, pictures=sent.pictures)
                     )
-                    parts |= {} if correction else {key: checked}
+                    if not correction:
+                        parts[key] = checked
             return CacheEntry(replace(answer, parts=parts))
     return CacheEntry(answer)
 

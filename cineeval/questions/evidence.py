@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from cineeval.questions.question import DimensionAnswer, GateAnswer, Question
 from cineeval.score.result import Dismissal, Evidence, Fault
+from cineeval.score.spans import Span
 
-Stretch = tuple[float, float]
-
-_TOLERANCE_SECONDS = 0.051  # a time rounded to one decimal still names its frame
+_TOLERANCE_S = 0.051  # a time rounded to one decimal still names its frame
 
 
 def check_evidence(answer: DimensionAnswer, sent: Question) -> tuple[DimensionAnswer, str]:
@@ -21,7 +20,7 @@ def check_evidence(answer: DimensionAnswer, sent: Question) -> tuple[DimensionAn
     for cited in answer.evidence:
         moments = (_within(cited.time, stretch) for stretch in shown)
         nearest = min(moments, key=lambda moment: abs(moment - cited.time), default=None)
-        if nearest is not None and abs(nearest - cited.time) <= _TOLERANCE_SECONDS:
+        if nearest is not None and abs(nearest - cited.time) <= _TOLERANCE_S:
             kept.append(Evidence(time=round(nearest, 3), note=cited.note))
         else:
             invented.append(cited.time)
@@ -56,23 +55,21 @@ def check_dismissals(answer: GateAnswer, sent: Question) -> GateAnswer:
     for given in answer.dismissed:
         gaps = {each: abs(each.start_time - given.start_time) for each in seen if each.type == given.type}
         nearest = min(gaps, key=gaps.__getitem__, default=None)
-        if nearest and gaps[nearest] <= _TOLERANCE_SECONDS:
+        if nearest and gaps[nearest] <= _TOLERANCE_S:
             kept[nearest] = given.model_copy(update={"start_time": nearest.start_time})
     return replace(answer, dismissed=tuple(kept.values()))
 
 
-def _placed(fault: Fault, shown: list[Stretch], span: Stretch | None) -> Fault | None:
+def _placed(fault: Fault, shown: list[Span], span: Span | None) -> Fault | None:
     """A fault may begin and end between frames, but must hold a moment that was shown."""
     start, end = sorted((fault.start_time, fault.end_time))
-    if not any(
-        first - _TOLERANCE_SECONDS <= end and start <= last + _TOLERANCE_SECONDS for first, last in shown
-    ):
+    if not any(first - _TOLERANCE_S <= end and start <= last + _TOLERANCE_S for first, last in shown):
         return None
     start, end = (round(_within(time, span) if span else time, 3) for time in (start, end))
     return fault.model_copy(update={"start_time": start, "end_time": end})
 
 
-def _within(time: float, stretch: Stretch) -> float:
+def _within(time: float, stretch: Span) -> float:
     return min(max(time, stretch[0]), stretch[1])
 
 

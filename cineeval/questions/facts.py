@@ -91,13 +91,10 @@ def _of_shot(name: FactName, shot: Shot) -> Row:
     match name:
         case "camera":
             camera = asdict(shot.camera)
+            del camera["spans"]
             spans = [
-                [
-                    round(each["start_time"], 2),
-                    round(each["end_time"], 2),
-                    "+".join(each["moves"]) or each["move"],
-                ]
-                for each in camera.pop("spans")
+                [round(each.start_time, 2), round(each.end_time, 2), "+".join(each.moves) or each.move]
+                for each in shot.camera.spans
             ]
             return camera | ({"in_turn": spans} if len(spans) > 1 else {})
         case "light":

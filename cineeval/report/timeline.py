@@ -6,8 +6,9 @@ from typing import Literal
 
 from cineeval.brief.model import PlannedShot
 from cineeval.measure.analysis import Analysis, CameraSpan, Shot
-from cineeval.score.plan.alignment import Span, planned_spans
+from cineeval.score.plan.alignment import planned_spans
 from cineeval.score.result import PlanMatch, Report
+from cineeval.score.spans import Span
 
 TICK_STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600)
 # The timeline gives each shot room for a thumbnail, so a film with more shots has room for more ticks.

@@ -72,9 +72,7 @@ class DimensionResult(BaseModel):
     rule_reason: str = ""  # how the measurements led to the rule score
     evidence: list[Evidence] = []  # only what checked out
     faults: list[Fault] = []  # likewise
-    unsupported: bool = (
-        False  # scored, but no evidence checked out: it is in no total, unless a rule leads it
-    )
+    unsupported: bool = False  # scored, but no evidence checked out: in no total, unless a rule leads it
     notes: list[str] = []  # caveats for the reader, such as a module that the brief left out
     segments: list[SegmentScore] = []
     worst_segment: int | None = None  # its index in `segments`; None if they all scored alike
@@ -106,6 +104,10 @@ class Retake(BaseModel):
     source: Literal["mismatch", "defect", "judge"] = "mismatch"
     dimension: str | None = None
     severity: float = 0.0  # 0-1; the list is sorted by it
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return self.start_time, self.end_time
 
 
 class PlanMatch(BaseModel):

@@ -10,10 +10,10 @@ from cineeval.brief.model import Brief, PlannedShot, ShotRequest
 from cineeval.defect_types import DEFECT_TYPES
 from cineeval.measure.analysis import Analysis, Defect, Shot
 from cineeval.phrases import Lang
-from cineeval.score.placed import TIME_SLACK_S, Placed, Thing
-from cineeval.score.plan.alignment import Span, align, overlap_s
+from cineeval.score.plan.alignment import align
 from cineeval.score.plan.places import Delivery, deliveries_of, planned_places
 from cineeval.score.result import PlanMatch
+from cineeval.score.spans import TIME_SLACK_S, Placed, Span, Thing, overlap_s
 from cineeval.score.words import Words
 
 FAILED_GENERATION = ("blank", "noise")
@@ -92,8 +92,16 @@ class Screening:
         expect = self.brief.expect
         if expect.shots and (expect.shots[0] > 1 or expect.shots[1] == 1):
             return expect.shots[0] > 1
-        # A fade or a slow pace can be had in a single shot.
-        return bool(set(self.transitions_asked) - {"fade"}) or expect.pace in ("fast", "regular", "variable")
+        return bool(self.fields_implying_cuts)
+
+    @property
+    def fields_implying_cuts(self) -> list[str]:
+        """Other than the number of shots. A fade or a slow pace can be had in a single shot."""
+        implies = {
+            "transitions": any(kind != "fade" for kind in self.transitions_asked),
+            "pace": self.brief.expect.pace in ("fast", "regular", "variable"),
+        }
+        return [name for name, does in implies.items() if does]
 
     @property
     def has_sound(self) -> bool:

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from cineeval import read_brief
 from cineeval.brief.corrected import load_reading
-from cineeval.brief.judged import CHOICES, JudgedExpectation, JudgedField, JudgedReading, with_judged
+from cineeval.brief.judged import CHOICES, JudgedExpectation, JudgedField, with_judged
 from cineeval.brief.model import MANY_SHOTS, Brief, Expectations
 from cineeval.brief.reader import parse_brief
 
@@ -17,8 +17,7 @@ def said(words, field, value, **more):
 
 
 def test_null_leaves_the_rules_reading():
-    reply = JudgedReading.model_validate_json('{"expectations": null}')
-    assert with_judged(parse_brief(TEXT), reply.expectations) == parse_brief(TEXT)
+    assert with_judged(parse_brief(TEXT), None) == parse_brief(TEXT)
 
 
 def test_judge_adds_what_the_rules_missed_and_each_source_says_who_read_it():

@@ -22,9 +22,8 @@ def inner_fades_as_joins(cues: list[Cue], entries: list[ScriptEntry]) -> list[Cu
         if cue.field != "edge_fades":
             return False
         entry = entries[bisect(starts, cue.start) - 1]
-        return entry.start <= cue.start < entry.end and entry.number != (
-            last if cue.value == "fade_out" else 1
-        )
+        outermost = last if cue.value == "fade_out" else 1
+        return entry.start <= cue.start < entry.end and entry.number != outermost
 
     return [replace(cue, field="transitions", value="fade") if is_inner(cue) else cue for cue in cues]
 

@@ -164,7 +164,8 @@ def _start_times(text: str, entries: list[ScriptEntry]) -> list[float]:
         if not found or _times(text, entry, None) or words("keyed_times").search(text, entry.body, entry.end):
             return []
         start_s = to_seconds(found["at"])
-        if start_s <= starts_s[-1] if starts_s else start_s > 0:
+        is_in_order = start_s > starts_s[-1] if starts_s else start_s == 0
+        if not is_in_order:
             return []
         starts_s.append(start_s)
     return starts_s

@@ -128,10 +128,9 @@ def _words(error: object) -> str:
         metadata = error.get("metadata")  # where OpenRouter passes on its provider's own words
         raw = metadata.get("raw") if isinstance(metadata, dict) else None
         # OpenAI's type tells an empty account; its others, such as "invalid_request_error", tell nothing.
-        kind = (
-            "insufficient_quota" if error.get("type") == "insufficient_quota" != error.get("code") else None
-        )
-        given = error.get("code"), kind, error.get("param"), raw
+        code, kind = error.get("code"), error.get("type")
+        adds_something = kind == "insufficient_quota" and kind != code
+        given = code, kind if adds_something else None, error.get("param"), raw
         extras = [extra for extra in given if isinstance(extra, str)]
         return str(error["message"]) + (f" ({', '.join(extras)})" if extras else "")
     if isinstance(error, str) and error.lstrip().startswith("<"):

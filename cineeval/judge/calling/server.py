@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from cineeval.judge.calling.transport import Connection
 
 _SHORTEST_REAL_KEY = 12
+_TOKEN_PARAMETERS = {"max_tokens", "max_completion_tokens"}  # servers refuse the two together
 
 
 @dataclass(frozen=True)
@@ -114,10 +115,7 @@ class Server:
 
         endpoint = self._endpoint
         self._connection = self._connection or Connection(endpoint, self._deadline_seconds)
-        if self._extra_fields.keys() & {
-            "max_tokens",
-            "max_completion_tokens",
-        }:  # servers refuse the two together
+        if self._extra_fields.keys() & _TOKEN_PARAMETERS:
             dialect = replace(dialect, token_parameter=None)
         body = request_body(question, endpoint.model, dialect, attempt) | self._extra_fields
         try:

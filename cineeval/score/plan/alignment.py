@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from cineeval.brief.model import PlannedShot
 from cineeval.measure.analysis import Shot
 from cineeval.score.result import PlanMatch
-
-Span = tuple[float, float]  # start and end, in seconds
+from cineeval.score.spans import Span, overlap_s
 
 # What pairing two shots earns. Any pair earns more than all the likenesses together, so that one wrong
 # shot is reported as wrong, and not as one missing and another extra.
@@ -31,10 +30,9 @@ def align(plan: Sequence[PlannedShot], shots: Sequence[Shot]) -> list[PlanMatch]
         return []
     detected = _Detected(shots)
     # A video of another length may be the plan played faster or slower, or the plan cut short.
-    timings = [planned_spans(plan), planned_spans(plan, shots[-1].end_time)]
-    trials = [
-        (*_best_pairs(plan, spans, detected), spans) for spans in timings[: 2 - (timings[0] == timings[1])]
-    ]
+    written, stretched = planned_spans(plan), planned_spans(plan, shots[-1].end_time)
+    timings = [written] if written == stretched else [written, stretched]
+    trials = [(*_best_pairs(plan, spans, detected), spans) for spans in timings]
     _, pairs, spans = max(trials, key=lambda trial: trial[0])
     return list(_matches(pairs, plan, spans, shots))
 
@@ -55,10 +53,6 @@ def planned_spans(plan: Sequence[PlannedShot], duration_s: float | None = None) 
         else None
         for start, end in zip(starts, ends, strict=True)
     ]
-
-
-def overlap_s(first: Span, second: Span) -> float:
-    return max(0.0, min(first[1], second[1]) - max(first[0], second[0]))
 
 
 class _Detected:

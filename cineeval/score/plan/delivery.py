@@ -28,41 +28,29 @@ def plan_checks(screening: Screening) -> Iterator[Check]:
     plan = screening.brief.plan
     if len(plan) < 2 or len(screening.analysis.shots) < 2:
         return  # the shot count says it all
+    say, count = screening.words.say, screening.brief.expect.shots
     written, stretched = planned_spans(plan), planned_spans(plan, screening.whole[1])
     for match, delivery in zip(screening.alignment, screening.deliveries, strict=True):
         span, numbers = delivery.span, delivery.numbers
         if not delivery.planned:
-            expect = screening.brief.expect
-            if not expect.shots or len(screening.numbers) > expect.shots[1]:
-                yield Check(
-                    PARTLY,
-                    screening.words.say("plan.nothing"),
-                    screening.words.say("plan.extra"),
-                    span,
-                    numbers,
-                )
+            if not count or len(screening.numbers) > count[1]:
+                yield Check(PARTLY, say("plan.nothing"), say("plan.extra"), span, numbers)
             continue
         asked = _name_planned(screening, delivery)
         if not numbers:
-            yield Check(OPPOSITE, asked, screening.words.say("plan.missing"), span)
+            yield Check(OPPOSITE, asked, say("plan.missing"), span)
         elif len(delivery.planned) > 1:
-            yield Check(ABSENT, asked, screening.words.say("plan.merged"), span, numbers[:1])
+            yield Check(ABSENT, asked, say("plan.merged"), span, numbers[:1])
         elif len(numbers) > 1:
-            found = screening.words.say("plan.split", where=screening.words.name_shots(numbers))
+            found = say("plan.split", where=screening.words.name_shots(numbers))
             yield Check(PARTLY, asked, found, span, numbers[:1])
         else:
             timings = filter(None, (written[match.planned[0] - 1], stretched[match.planned[0] - 1]))
             lengths_s, found_s = [end - start for start, end in timings], span[1] - span[0]
             if lengths_s and all(_is_off(length_s, found_s, _LENGTH_FACTOR) for length_s in lengths_s):
-                asked = screening.words.say("length.shot", seconds=f"{lengths_s[0]:.1f}")
-                yield Check(
-                    NEAR,
-                    asked,
-                    screening.words.say("length.found", seconds=f"{found_s:.1f}"),
-                    span,
-                    numbers,
-                    kind="duration",
-                )
+                asked = say("length.shot", seconds=f"{lengths_s[0]:.1f}")
+                found = say("length.found", seconds=f"{found_s:.1f}")
+                yield Check(NEAR, asked, found, span, numbers, kind="duration")
 
 
 def _name_planned(screening: Screening, delivery: Delivery) -> str:

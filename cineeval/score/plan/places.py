@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from cineeval.brief.model import PlannedShot
 from cineeval.measure.analysis import Shot
-from cineeval.score.plan.alignment import Span, planned_spans
+from cineeval.score.plan.alignment import planned_spans
 from cineeval.score.result import PlanMatch
+from cineeval.score.spans import Span
 
 
 @dataclass(frozen=True)

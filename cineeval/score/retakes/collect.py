@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 
 from cineeval.rubric.schema import Rubric, RuleName
-from cineeval.score.plan.alignment import Span, overlap_s
 from cineeval.score.result import DimensionResult, Dismissal, Retake
 from cineeval.score.retakes.defects import add_defects
 from cineeval.score.retakes.judged import add_judged
@@ -11,6 +10,7 @@ from cineeval.score.retakes.listing import RetakeList
 from cineeval.score.retakes.mismatches import add_mismatches
 from cineeval.score.retakes.opening import add_opening
 from cineeval.score.screening import FAILED_GENERATION, Screening
+from cineeval.score.spans import Placed, overlap_s
 
 # What is measured of the picture means nothing where the picture is missing.
 _FROM_THE_PICTURE = ("camera", "shots", "transition", "pace", "light", "focus", "defect")
@@ -38,7 +38,7 @@ def collect_retakes(
     add_mismatches(found, screening, dimension_of, judged)
     add_opening(found, screening)
     add_defects(found, screening, dismissals, dimension_of.get("stability"))
-    failed = [(each.start_time, each.end_time) for each in found.retakes if each.defect in FAILED_GENERATION]
+    failed = Placed((each, each.span) for each in found.retakes if each.defect in FAILED_GENERATION)
     found.retakes = [each for each in found.retakes if not _is_consequence(each, failed)]
     found.remarks = [each for each in found.remarks if not _is_consequence(each, failed)]
     names = {key: each.name[screening.lang] for key, each in rubric.dimensions.items()}
@@ -47,9 +47,9 @@ def collect_retakes(
     return found.in_order()
 
 
-def _is_consequence(retake: Retake, failed: Iterable[Span]) -> bool:
+def _is_consequence(retake: Retake, failed: Placed[Retake]) -> bool:
     """Whether it lies mostly within a blank or noise, which is then the one cause."""
-    start_s, end_s = retake.start_time, retake.end_time
-    within_s = sum(overlap_s((start_s, end_s), span) for span in failed)
+    span = start_s, end_s = retake.span
+    within_s = sum(overlap_s(span, place) for _, place in failed.near(span))
     is_measured = retake.kind in _FROM_THE_PICTURE and retake.defect not in FAILED_GENERATION
     return is_measured and within_s > 0 and 2 * within_s >= end_s - start_s

@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from cineeval.score.plan.alignment import Span, overlap_s
 from cineeval.score.result import DimensionResult, GateItem, Retake, RetakeKind
 from cineeval.score.retakes.listing import RetakeList
 from cineeval.score.rules.check import ABSENT, NEAR, OPPOSITE, Check, retake_for
 from cineeval.score.scale import ACCEPTABLE_SCORE
 from cineeval.score.screening import Screening
+from cineeval.score.spans import Span, overlap_s
 
 # Two faults are one if they share this much of their time, or of their wording. A judge sees about one frame
 # a second, so its times are that rough.
 _SAME_SHARE = 0.5
 _SAME_WORDS_SHARE = 0.8  # wherever in the video they lie
-_TIME_SLACK_S = 0.5
+_ROUGH_TIME_S = 0.5
 _MAX_TOLD = 3  # wordings in one retake; each dimension keeps its own in `faults`
 
 
@@ -35,7 +35,7 @@ def add_judged(
     measured = [each for each in found.retakes if each.dimension]
     named = []
     for key, result in dimensions.items():
-        own = [_span(each) for each in measured if each.dimension == key]
+        own = [each.span for each in measured if each.dimension == key]
         faults = list(_faults(screening, result))
         majors = [check.span for check in faults if check.is_plain]
         low_scores = [
@@ -45,7 +45,7 @@ def add_judged(
         ]
         for check in faults + low_scores:
             retake = _retake(screening, check, key)
-            if not any(_shared(_span(retake), span) >= _SAME_SHARE for span in own):
+            if not any(_time_share(retake.span, span) >= _SAME_SHARE for span in own):
                 text = f"{check.asked} {check.found}".casefold()
                 named.append(_Named(retake, check.is_plain, frozenset(map(str.__add__, text, text[1:]))))
     for group in _grouped(named):
@@ -113,27 +113,21 @@ def _grouped(named: Iterable[_Named]) -> list[list[_Named]]:
 
 
 def _is_same(first: _Named, other: _Named) -> bool:
-    spans = _span(first.retake), _span(other.retake)
-    words = len(first.letter_pairs & other.letter_pairs) / max(
-        len(first.letter_pairs | other.letter_pairs), 1
-    )
-    time = _shared(*spans)
-    if (time and words >= _SAME_SHARE) or (
-        words >= _SAME_WORDS_SHARE and first.retake.dimension != other.retake.dimension
-    ):
+    common = len(first.letter_pairs & other.letter_pairs)
+    words_share = common / max(len(first.letter_pairs) + len(other.letter_pairs) - common, 1)
+    time_share = _time_share(first.retake.span, other.retake.span)
+    if time_share and words_share >= _SAME_SHARE:
         return True
-    # What one dimension lists apart is apart, and a slight thing is not lost in another retake.
-    is_peer = first.is_plain and other.is_plain and first.retake.dimension != other.retake.dimension
-    return is_peer and time >= _SAME_SHARE
+    if first.retake.dimension == other.retake.dimension:
+        return False  # what one dimension lists apart is apart
+    # A slight thing is not lost in another retake just for sharing its time.
+    are_plain = first.is_plain and other.is_plain
+    return words_share >= _SAME_WORDS_SHARE or (are_plain and time_share >= _SAME_SHARE)
 
 
-def _span(retake: Retake) -> Span:
-    return retake.start_time, retake.end_time
-
-
-def _shared(one: Span, other: Span) -> float:
+def _time_share(one: Span, other: Span) -> float:
     """The share of their joint time that two stretches have in common."""
-    one, other = ((start - _TIME_SLACK_S, end + _TIME_SLACK_S) for start, end in (one, other))
+    one, other = ((start - _ROUGH_TIME_S, end + _ROUGH_TIME_S) for start, end in (one, other))
     return overlap_s(one, other) / (max(one[1], other[1]) - min(one[0], other[0]))
 
 

@@ -20,7 +20,7 @@ class RetakeList:
         ordered = RetakeList(unchecked=list(dict.fromkeys(self.unchecked)))
         for listed, is_plain in (self.retakes, True), (self.remarks, False):
             for each in sorted(listed, key=lambda each: (-each.severity, each.start_time)):
-                if (words := (each.start_time, each.end_time, each.asked, each.found)) not in said:
+                if (words := (each.span, each.asked, each.found)) not in said:
                     said.add(words)
                     ordered.add(each, is_plain=is_plain)
         return ordered

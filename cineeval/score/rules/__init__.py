@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterable
 
 from cineeval.rubric.schema import RuleName
-from cineeval.score.placed import Placed
-from cineeval.score.plan.alignment import Span
 from cineeval.score.rules.camera import camera_checks
 from cineeval.score.rules.check import Check, RuleScore, mean_of
 from cineeval.score.rules.editing import pace_checks, shot_count_checks, transition_checks
 from cineeval.score.rules.look import color_checks, focus_checks, light_checks
 from cineeval.score.rules.steadiness import continuity_rule, stability_rule
 from cineeval.score.screening import Screening
+from cineeval.score.spans import Placed, Span
 
 __all__ = ["RULES_VERSION", "RuleScore", "apply_rule"]
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cineeval.brief.model import Beat
+from cineeval.brief.model import AskedMove, Beat
 from cineeval.measure.analysis import CameraSpan
-from cineeval.score.plan.alignment import Span, overlap_s
 from cineeval.score.screening import Screening
+from cineeval.score.spans import Span, overlap_s
 
 # A move this far from its beat is still that beat's: the larger of some seconds and a share of the video.
 _NEARBY_S, _NEARBY_SHARE = 2.0, 0.2
@@ -20,10 +20,15 @@ class BeatPlace:
     nearby: Span
 
 
-def place_of(beat: Beat, screening: Screening) -> BeatPlace:
+def places_asking_for(move: AskedMove, screening: Screening) -> list[BeatPlace]:
     expect, length_s = screening.brief.expect, screening.whole[1]
-    stretch = length_s / max(expect.duration or 0, *(each.end_time for each in expect.beats))
-    start_s, end_s = beat.start_time * stretch, beat.end_time * stretch
+    scripted_s = max([expect.duration or 0, *(beat.end_time for beat in expect.beats)])
+    return [_place(beat, scripted_s, length_s) for beat in expect.beats if move in beat.moves]
+
+
+def _place(beat: Beat, scripted_s: float, length_s: float) -> BeatPlace:
+    scale = length_s / scripted_s
+    start_s, end_s = beat.start_time * scale, beat.end_time * scale
     slack_s = max(_NEARBY_S, _NEARBY_SHARE * length_s)
     # A video of another length may also have kept the times as they were written.
     earliest_s, latest_s = min(start_s, beat.start_time) - slack_s, max(end_s, beat.end_time) + slack_s
@@ -36,9 +41,8 @@ def place_of(beat: Beat, screening: Screening) -> BeatPlace:
 
 def spans_in(screening: Screening, stretch: Span) -> Iterator[tuple[CameraSpan, float]]:
     """What the camera does in `stretch`, and the share of it that each fills. The rest was not measured."""
-    for shot in screening.analysis.shots[
-        screening.number_at(stretch[0]) - 1 : screening.number_at(stretch[1])
-    ]:
+    first, last = map(screening.number_at, stretch)
+    for shot in screening.analysis.shots[first - 1 : last]:
         camera = shot.camera
         whole = CameraSpan(shot.start_time, shot.end_time, camera.move, camera.moves, camera.speed_class)
         # A lone span need not reach the shot's ends, and a very slow move shows only in the whole.

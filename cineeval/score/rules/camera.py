@@ -7,10 +7,10 @@ from cineeval.brief.model import AskedMove, ShotRequest
 from cineeval.measure.analysis import Camera, CameraSpan, Shot
 from cineeval.measure.features.camera import SPEED_UNIT_S
 from cineeval.phrases import clock
-from cineeval.score.plan.alignment import Span
-from cineeval.score.rules.beats import BeatPlace, place_of, spans_in
+from cineeval.score.rules.beats import BeatPlace, places_asking_for, spans_in
 from cineeval.score.rules.check import ABSENT, MET, NEAR, OPPOSITE, PARTLY, Check
 from cineeval.score.screening import Screening
+from cineeval.score.spans import Span
 
 # In the picture these look like other moves, so only their absence can be measured: a locked camera.
 _UNMEASURABLE = ("orbit", "follow")
@@ -29,7 +29,11 @@ _MAX_TOLD_SPANS = 4
 
 
 def camera_checks(screening: Screening) -> Iterator[Check]:
-    expect = screening.brief.expect
+    yield from _of_planned_shots(screening)
+    yield from _of_the_video(screening)
+
+
+def _of_planned_shots(screening: Screening) -> Iterator[Check]:
     is_one_take = len(screening.numbers) == 1 and not screening.is_required("shots")
     for delivery in screening.deliveries:
         # Shots that were merged share one measurement, in which their moves mix.
@@ -48,6 +52,10 @@ def camera_checks(screening: Screening) -> Iterator[Check]:
                     yield Check(mark, asked, found, delivery.span, scope="missing")
             yield from _forbidden(screening, planned, planned.forbidden_moves, delivery.numbers)
             yield from _order(screening, planned, delivery.numbers)
+
+
+def _of_the_video(screening: Screening) -> Iterator[Check]:
+    expect = screening.brief.expect
     scripted = {
         number
         for each in screening.deliveries
@@ -126,28 +134,23 @@ def _check(
 
 
 def _in_its_beats(screening: Screening, move: AskedMove, anywhere: Check) -> list[Check]:
-    """A check for each beat that asks for the move. `anywhere` stands unless a beat is plainly without it."""
-    expect = screening.brief.expect
-    checks = []
-    for beat in expect.beats if move not in ("static", "handheld") else []:
-        if move not in beat.moves:
-            continue
-        place = place_of(beat, screening)
-        if not _is_plainly_missed_round(screening, move, place):
-            checks.append(anywhere)
-            continue
-        spans = [span for span, _ in spans_in(screening, place.around)]
-        is_reversed = any(span.move == _REVERSE.get(move) for span in spans)
-        found = (
-            _name_move(screening, _REVERSE[move], None)
-            if is_reversed
-            else screening.words.say("camera.is_static")
-        )
-        numbers = [screening.number_at(sum(place.own) / 2)]
-        mark, is_plain = OPPOSITE if is_reversed else ABSENT, move not in expect.suggested
-        checks.append(Check(mark, anywhere.asked, found, place.own, numbers, is_plain=is_plain))
-    missed = [check for check in checks if check is not anywhere]
-    return missed + [anywhere] * (not missed or len(missed) < len(checks))
+    """A miss for each beat that is plainly without the move. `anywhere` stands for the other beats."""
+    places = [] if move in ("static", "handheld") else places_asking_for(move, screening)
+    missed = [
+        _missed_beat(screening, move, anywhere.asked, place)
+        for place in places
+        if _is_plainly_missed_round(screening, move, place)
+    ]
+    return missed if missed and len(missed) == len(places) else [*missed, anywhere]
+
+
+def _missed_beat(screening: Screening, move: AskedMove, asked: str, place: BeatPlace) -> Check:
+    if any(span.move == _REVERSE.get(move) for span, _ in spans_in(screening, place.around)):
+        mark, found = OPPOSITE, _name_move(screening, _REVERSE[move], None)
+    else:
+        mark, found = ABSENT, screening.words.say("camera.is_static")
+    numbers = [screening.number_at(sum(place.own) / 2)]
+    return Check(mark, asked, found, place.own, numbers, is_plain=screening.is_required(move))
 
 
 def _is_plainly_missed_round(screening: Screening, move: AskedMove, place: BeatPlace) -> bool:
@@ -242,14 +245,11 @@ def _forbidden(
     # An orbit or a follow that was asked for reads as a pan or a zoom.
     is_firm = "forbidden_moves" not in look.suggested and set(look.moves).isdisjoint(_UNMEASURABLE)
     for move in moves:
-        name = screening.words.term("move", move)
+        asked = screening.words.say("camera.forbidden", move=screening.words.term("move", move))
         for number in numbers:
             camera = screening.shot(number).camera
             if move in (camera.move, *camera.moves):
-                asked, found = (
-                    screening.words.say("camera.forbidden", move=name),
-                    _name_found(screening, camera),
-                )
+                found = _name_found(screening, camera)
                 mark = OPPOSITE if move == camera.move else PARTLY
                 is_plain = is_firm and mark == OPPOSITE and _is_seen_to_move(screening.shot(number))
                 span = screening.span_of([number])
@@ -265,9 +265,8 @@ def _name_asked(screening: Screening, look: ShotRequest, move: AskedMove) -> str
 def _name_found(screening: Screening, camera: Camera, *, with_speed: bool = False) -> str:
     if camera.move == "static":
         return screening.words.say("camera.is_static")
-    if len(spans := [span for span in camera.spans if span.move != "unknown"]) in range(
-        2, _MAX_TOLD_SPANS + 1
-    ):
+    spans = [span for span in camera.spans if span.move != "unknown"]
+    if 1 < len(spans) <= _MAX_TOLD_SPANS:
         return screening.words.say("join.then").join(_name_span(screening, span) for span in spans)
     speed = camera.speed_class if with_speed else None
     return screening.words.listed(

@@ -7,9 +7,9 @@ from fractions import Fraction
 from statistics import median_low
 from typing import Literal
 
-from cineeval.score.plan.alignment import Span
 from cineeval.score.result import Retake, RetakeKind
 from cineeval.score.screening import Screening
+from cineeval.score.spans import Span
 
 # The method's anchors, as marks for a single check.
 MET, NEAR, PARTLY, ABSENT, OPPOSITE = 5, 4, 3, 2, 1

@@ -152,16 +152,11 @@ def _is_loosely_timed(screening: Screening) -> bool:
 
 def _uncut(screening: Screening) -> Check:
     """Cuts were asked for and none was found. It is worded as the shot count is, being the same retake."""
-    expect = screening.brief.expect
-    count = expect.shots
+    count = screening.brief.expect.shots
     asked = _name_count(screening, *count) if count and count[0] > 1 else screening.words.say("editing.cuts")
     # A timed script only suggests its count, and its "hard cut to" still requires a cut.
-    demands = {
-        "shots": count,
-        "transitions": set(screening.transitions_asked) - {"fade"},
-        "pace": expect.pace in ("fast", "regular", "variable"),
-    }
-    is_required = any(value and screening.is_required(field) for field, value in demands.items())
+    fields = screening.fields_implying_cuts + (["shots"] if count else [])
+    is_required = any(map(screening.is_required, fields))
     is_plain = is_required and not (count and count[0] == 1) and not screening.jumps_may_be_cuts
     found = _name_count(screening, 1, 1)
     return Check(OPPOSITE, asked, found, screening.whole, is_plain=is_plain, kind="shots")

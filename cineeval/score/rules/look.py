@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from cineeval.measure.analysis import Shot
-from cineeval.score.plan.alignment import Span
 from cineeval.score.rules.check import ABSENT, MET, NEAR, OPPOSITE, PARTLY, Check
 from cineeval.score.screening import Screening, values_of
+from cineeval.score.spans import Span
 
 # The method's classes.
 _RED_BLUE_BANDS = {"cool": (1e-3, 0.8), "neutral": (0.8, 1.3), "warm": (1.3, 1e3)}

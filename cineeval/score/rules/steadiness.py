@@ -6,10 +6,10 @@ from fractions import Fraction
 
 from cineeval.defect_types import DEFECT_TYPES
 from cineeval.measure.analysis import Severity
-from cineeval.score.plan.alignment import Span
 from cineeval.score.rules.check import ABSENT, MET, NEAR, PARTLY, Check, RuleScore, explain
 from cineeval.score.scale import GOOD_SCORE
 from cineeval.score.screening import Screening
+from cineeval.score.spans import Span
 
 # The method's F7.
 _MIN_CORRELATION = 0.5

@@ -1,15 +1,19 @@
-"""Finding the things that lie in a stretch of a video."""
+"""Stretches of a video, and finding the things that lie in one."""
 
 from collections.abc import Iterable
 from typing import Generic, TypeVar
 
 import numpy as np
 
-from cineeval.score.plan.alignment import Span
+Span = tuple[float, float]  # start and end, in seconds
 
 TIME_SLACK_S = 1e-6
 
 Thing = TypeVar("Thing")
+
+
+def overlap_s(first: Span, second: Span) -> float:
+    return max(0.0, min(first[1], second[1]) - max(first[0], second[0]))
 
 
 class Placed(Generic[Thing]):
