@@ -7,7 +7,8 @@ from cineeval.brief.model import MANY_SHOTS, Brief, Expectations, Quote, ShotReq
 PORTRAIT, LANDSCAPE = (0.1, 0.95), (1.05, 10.0)  # width over height
 # These say how other fields are asked, and have no words of their own.
 _QUALIFIERS = {"speeds", "sequence", "beats", "partial", "every_shot", "fades_between", "suggested"}
-_TALLEST_RATIO = 21  # the largest height that people write, as in 9:21
+_LARGEST_SIDE = 21  # that people write in a ratio, as in 9:21
+_RATIO_SLACK = 1e-3  # 1.778 in a corrected reading is 16:9
 
 
 def stated(request: ShotRequest) -> list[tuple[str, str]]:
@@ -38,11 +39,16 @@ def _aspect_text(aspect: tuple[float, float]) -> str:
     low, high = aspect
     if low != high:
         return {PORTRAIT: "portrait", LANDSCAPE: "landscape"}.get(aspect, f"{low:g}-{high:g}")
-    for height in range(1, _TALLEST_RATIO + 1):
-        width = round(low * height)
-        if abs(low * height - width) < 1e-6 and width <= 32:
+    return ratio_text(low)
+
+
+def ratio_text(ratio: float) -> str:
+    """A width over a height as people write it: 16:9, 21:9 or 2.39:1."""
+    for height in range(1, _LARGEST_SIDE + 1):
+        width = round(ratio * height)
+        if abs(ratio - width / height) < _RATIO_SLACK and 0 < width <= _LARGEST_SIDE:
             return {(7, 3): "21:9", (3, 7): "9:21"}.get((width, height), f"{width}:{height}")
-    return f"{low:.3g}:1"
+    return f"{ratio:.3g}:1"
 
 
 def current_sources(brief: Brief) -> list[Quote]:

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from cineeval.brief.quotes import stated
 from cineeval.measure.analysis import CameraSpan, EdgeFade
 from cineeval.rubric.loader import load_rubric
 from cineeval.score.result import DimensionResult, Dismissal, Evidence, Fault, SegmentScore
@@ -41,6 +42,16 @@ def moving(*moves):
 def test_a_video_that_follows_its_brief_needs_none():
     asked = brief(shots=(2, 2), moves=["static"], duration=4, silent=True, aspect=(16 / 9, 16 / 9))
     assert kinds(analysis(shots(2, 2)), asked, A2=judged(3, 1.0)) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("width", "height", "name"), [(9, 21, "9:21"), (21, 9, "21:9"), (832, 480, "1.73:1")]
+)
+def test_a_shape_has_one_name_in_the_reading_and_in_its_retake(width, height, name):
+    asked = brief(aspect=(width / height, width / height))
+    square = analysis(video=replace(analysis().video, width=360))
+    assert stated(asked.expect) == [("aspect", name)]
+    assert name in listed(square, asked).retakes[0].asked
 
 
 def test_worst_first_and_nothing_twice():

@@ -1,8 +1,8 @@
 """Whether the shots, length, shape and sound that were asked for are there. These change no score."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 
+from cineeval.brief.quotes import ratio_text
 from cineeval.score.gate import MAX_SYNC_OFFSET_S, name_offset
 from cineeval.score.plan.alignment import planned_spans
 from cineeval.score.plan.places import Delivery
@@ -104,10 +104,7 @@ def _aspect_checks(screening: Screening) -> Iterator[Check]:
 def _name_aspect(screening: Screening, lowest: float, highest: float) -> str:
     if highest > lowest * _ASPECT_FACTOR:
         return screening.words.say("aspect.portrait" if highest <= 1 else "aspect.landscape")
-    ratio = Fraction(lowest).limit_denominator(16)
-    is_whole = abs(ratio - lowest) < 1e-3 and ratio.numerator <= 21
-    shape = f"{ratio.numerator}:{ratio.denominator}" if is_whole else f"{lowest:.3g}:1"
-    return screening.words.say("aspect.asked", shape="21:9" if shape == "7:3" else shape)
+    return screening.words.say("aspect.asked", shape=ratio_text(lowest))
 
 
 def _is_off(asked_s: float, found_s: float, factor: float) -> bool:
