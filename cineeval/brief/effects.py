@@ -10,7 +10,7 @@ from cineeval.brief.cues import Cue
 from cineeval.brief.scope import clause_of, is_tag
 from cineeval.brief.vocabulary import first_between, lead_in, words
 
-_MOMENTS = ("blank", "noise", "black", "freeze", "stall")  # which a video is seldom made of
+MOMENTARY_EFFECTS = ("blank", "noise", "black", "freeze", "stall")  # which a video is seldom made of
 _OPENING_CHARS = 20  # room for "A video of a"
 
 
@@ -36,7 +36,7 @@ def _is_passing(text: str, cue: Cue) -> bool:
         return True  # stop-motion holds each frame for an instant
     if first_between("all_shots", text, *clause_of(text, cue)) is not None:
         return False
-    if cue.value in _MOMENTS:
+    if cue.value in MOMENTARY_EFFECTS:
         opens = cue.start <= _OPENING_CHARS and clause_of(text, cue)[0] == 0
         is_subject = opens and first_between("goes_on", text, cue.end, len(text)) is None
         return cue.value == "stall" or not is_subject

@@ -5,6 +5,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import BaseModel
 
+from cineeval.brief.effects import MOMENTARY_EFFECTS
 from cineeval.brief.model import (
     MANY_SHOTS,
     AskedEffect,
@@ -128,7 +129,10 @@ def _add(brief: Brief, item: JudgedExpectation, value: Any) -> bool:
     is_list, had_any = isinstance(before, list), bool(before)
     stays_in_shot = of_a_part and (field == "forbidden_moves" or (had_any and not is_list))
     in_whole = not stays_in_shot and not _is_contradicted(expect, field, value) and _put(expect, field, value)
-    if in_whole and of_a_part and field in ("moves", "transitions", "temperature", "key", "depth"):
+    may_be_partial = (
+        field in ("moves", "transitions", "temperature", "key", "depth") or value in MOMENTARY_EFFECTS
+    )
+    if in_whole and of_a_part and may_be_partial:
         expect.partial.append(value if is_list else field)  # type: ignore[arg-type]
     name = value if field == "moves" else field
     # Beside a required transition, a suggested one leaves the field required.

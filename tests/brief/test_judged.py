@@ -20,6 +20,15 @@ def test_null_leaves_the_rules_reading():
     assert with_judged(parse_brief(TEXT), None) == parse_brief(TEXT)
 
 
+@pytest.mark.parametrize(
+    ("effect", "shot", "partial"), [("blank", 2, ["blank"]), ("blank", None, []), ("flicker", 2, [])]
+)
+def test_a_blank_asked_of_one_shot_is_not_asked_of_the_whole_video(effect, shot, partial):
+    brief = parse_brief("Shot 1: a well.\nShot 2: milk fills the lens.")
+    expect = with_judged(brief, [said("milk fills the lens", "effects", effect, shot=shot)]).expect
+    assert (expect.effects, expect.partial) == ([effect], partial)
+
+
 def test_judge_adds_what_the_rules_missed_and_each_source_says_who_read_it():
     brief = parse_brief(TEXT)
     merged = with_judged(
