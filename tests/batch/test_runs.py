@@ -187,7 +187,7 @@ def test_the_four_band_clips(shared, tmp_path, batch, server, read_rows):
     (tmp_path / "band").mkdir()
     for video in (shared / "footage/generated").glob("band_*.mp4"):
         (tmp_path / "band" / video.name).symlink_to(video)
-    prompt = "The video opens with a drummer's cymbals, then cuts to a guitarist."
+    prompt = "A band rehearses: first the drum kit, then cut to a guitar."
     assert (
         batch(tmp_path / "band", "--prompt", prompt, "--out", tmp_path / "out", *server.options).exit_code
         == 0
