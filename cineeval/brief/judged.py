@@ -121,29 +121,43 @@ def _add(brief: Brief, item: JudgedExpectation, value: Any) -> bool:
         return False  # one shot's length or silence says nothing of the film's
     if _is_contradicted(shot if shot and field in ShotRequest.model_fields else expect, field, value):
         return False
-    was_in_shot = isinstance(getattr(shot, field, None), str)
-    in_shot = bool(shot and field in ShotRequest.model_fields and _put(shot, field, value))
-    if shot and field == "transitions" and shot.number > 1 and not shot.transition:
-        shot.transition, in_shot = value, True
+    in_shot = shot is not None and _add_to_shot(shot, item, value)
+    in_whole = _add_to_whole(expect, item, value, of_a_part)
+    return in_shot or in_whole
+
+
+def _add_to_shot(shot: PlannedShot, item: JudgedExpectation, value: Any) -> bool:
+    field = item.field
+    if field == "transitions" and shot.number > 1 and not shot.transition:
+        shot.transition = value
+        return True
+    overrules = isinstance(getattr(shot, field, None), str)
+    if field not in ShotRequest.model_fields or not _put(shot, field, value):
+        return False
+    if overrules or not item.required:
+        shot.suggested.append(value if field == "moves" else field)
+    return True
+
+
+def _add_to_whole(expect: Expectations, item: JudgedExpectation, value: Any, of_a_part: bool) -> bool:
+    field = item.field
     before = getattr(expect, field)
-    is_list, had_any = isinstance(before, list), bool(before)
-    stays_in_shot = of_a_part and (field == "forbidden_moves" or (had_any and not is_list))
-    in_whole = not stays_in_shot and not _is_contradicted(expect, field, value) and _put(expect, field, value)
-    may_be_partial = (
-        field in ("moves", "transitions", "temperature", "key", "depth") or value in MOMENTARY_EFFECTS
-    )
-    if in_whole and of_a_part and may_be_partial:
-        expect.partial.append(value if is_list else field)  # type: ignore[arg-type]
+    overrules = bool(before) and not isinstance(before, list)
+    stays_in_shot = of_a_part and (field == "forbidden_moves" or overrules)
+    if stays_in_shot or _is_contradicted(expect, field, value) or not _put(expect, field, value):
+        return False
+    if of_a_part and (field in ("moves", "transitions") or value in MOMENTARY_EFFECTS):
+        expect.partial.append(value)
+    elif of_a_part and field in ("temperature", "key", "depth"):
+        expect.partial.append(field)
     name = value if field == "moves" else field
     # Beside a required transition, a suggested one leaves the field required.
-    in_doubt = (not item.required and (field == "moves" or not had_any)) or (had_any and not is_list)
-    if in_whole and in_doubt and name not in expect.suggested:
+    in_doubt = overrules or (not item.required and (field == "moves" or not before))
+    if in_doubt and name not in expect.suggested:
         expect.suggested.append(name)
-    if shot and in_shot and field != "transitions" and (not item.required or was_in_shot):
-        shot.suggested.append(name)
-    if in_whole and field == "moves":
+    if field == "moves":
         _settle_moves(expect, value, of_a_part)
-    return in_shot or in_whole
+    return True
 
 
 def _is_contradicted(request: ShotRequest, field: str, value: Any) -> bool:

@@ -155,6 +155,10 @@ def _missed_beat(screening: Screening, move: AskedMove, asked: str, place: BeatP
 
 def _is_plainly_missed_round(screening: Screening, move: AskedMove, place: BeatPlace) -> bool:
     """Whether the camera is locked or reversed all round a beat, and the move can be nowhere near it."""
+    against = ("static", _REVERSE.get(move))
+    wrong = sum(share for span, share in spans_in(screening, place.around) if span.move in against)
+    if place.own[1] - place.own[0] < _MIN_MOVE_S or wrong <= 1 - _MAX_HIDING_SHARE:
+        return False
     nearby = list(spans_in(screening, place.nearby))
     made = {each for span, _ in nearby for each in (span.move, *span.moves)}
     if move in made or (move in _UNMEASURABLE and made != {"static"}):
@@ -162,9 +166,7 @@ def _is_plainly_missed_round(screening: Screening, move: AskedMove, place: BeatP
     legible = sum(
         share for span, share in nearby if span.move != "handheld" and span.speed_class not in _HURRIED
     )
-    against = ("static", _REVERSE.get(move))
-    wrong = sum(share for span, share in spans_in(screening, place.around) if span.move in against)
-    return place.own[1] - place.own[0] >= _MIN_MOVE_S and min(legible, wrong) > 1 - _MAX_HIDING_SHARE
+    return legible > 1 - _MAX_HIDING_SHARE
 
 
 def _is_plainly_missed(move: str, together: Sequence[str], shots: Sequence[Shot]) -> bool:
