@@ -4,13 +4,12 @@ import numpy as np
 
 from cineeval.measure.defects.frames import DefectFrames
 from cineeval.measure.quality.wander import Wander
-from cineeval.measure.timeline import Timeline
 
 DRIFT = (0.8, 1.3)  # the amount that is a drift, and a major one
 ONSET = 0.5  # it starts where it passes this for good
 
 
-def find_drift(timeline: Timeline, wander: Wander) -> list[DefectFrames]:
+def find_drift(wander: Wander) -> list[DefectFrames]:
     if wander.amount < DRIFT[0]:
         return []
     first, last = int(wander.frame[0]), int(wander.frame[-1])

@@ -36,7 +36,7 @@ def add_generation_defects(
     defects = [each.in_seconds(timeline) for each in collapses]
     is_collapsed = _covered(defects, timeline)
 
-    lasting = [each for wander in soundness.wanders for each in find_drift(timeline, wander)]
+    lasting = [each for wander in soundness.wanders for each in find_drift(wander)]
     lasting += find_stills(timeline, cutting, soundness.movement) + find_loops(timeline, cutting)
     lasting += [each for shot in cutting.shots for each in find_stalls(timeline, shot, soundness.movement)]
     others = [*known, *(each.in_seconds(timeline) for each in lasting)]
