@@ -53,6 +53,8 @@ def rgb_of(picture: Image.Image, backdrop: tuple[int, int, int] = BACKDROP) -> N
     """Opaque RGB, with shape (height, width, 3)."""
     if picture.mode.startswith("I"):  # 16-bit grey, which convert() would clip to white
         picture = picture.convert("I").point(lambda level: level / 256)
+    elif picture.mode == "F" and np.max(np.asarray(picture)) < 2:  # from 0 to 1, which it would leave black
+        picture = picture.point(lambda level: level * 255)
     if picture.has_transparency_data:
         return on_backdrop(np.asarray(picture.convert("RGBA")), backdrop)
     return np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))

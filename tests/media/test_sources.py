@@ -92,6 +92,15 @@ def test_every_layout_measures_exactly_as_the_pictures_do(from_pictures, layout)
     assert cineeval.analyze(LAYOUTS[layout](np.stack(two_shots(SIZE))), fps=FPS, workers=2) == from_pictures
 
 
+def test_a_list_of_one_tensor_is_a_batch_of_one():
+    assert shots_of(cineeval.analyze([Tensor(np.stack(two_shots(SIZE)) / 255)], fps=FPS)) == TRUTH
+
+
+def test_pil_images_of_floats_from_0_to_1_are_not_black():
+    frames = [Image.fromarray(frame[..., 1] / np.float32(255)) for frame in two_shots(SIZE)]
+    assert shots_of(cineeval.analyze(frames, fps=FPS)) == TRUTH
+
+
 def test_grey_frames():
     assert shots_of(cineeval.analyze(np.stack(two_shots(SIZE))[..., 1:2], fps=FPS)) == TRUTH
 

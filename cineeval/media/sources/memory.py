@@ -64,7 +64,7 @@ def _pictures_of(frames: object) -> Sequence[Image.Image | NDArray[Any]]:
         raise InputError("frames: there are none")
     if all(isinstance(item, Image.Image) for item in items):
         return items
-    if isinstance(items[0], list | tuple) or getattr(items[0], "ndim", 0) == 4:
+    if isinstance(items[0], list | tuple) or len(getattr(items[0], "shape", ())) == 4:
         return _pictures_of(_only_video(items))
     if strangers := [item for item in items if not _is_array(item)]:
         raise InputError(f"frames: the list holds a {type(strangers[0]).__name__}; {_WANTED}")
