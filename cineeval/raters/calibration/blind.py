@@ -1,10 +1,12 @@
 """The page on which people rate a round's clips, and a folder of it that can be handed over."""
 
+import base64
 import hashlib
 import os
 import re
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -23,6 +25,9 @@ _COPIES_FOLDER = "clips"
 _LINKS_FOLDER = "linked"
 # A copy is named by a number: a path such as rejected/dress.mp4 could give its score away.
 _COPY_NAME = re.compile(r"\d+(\.\w+)?")
+# Browsers show these in an <img>, animated too, and none of them in a <video>.
+_SHOWN_AS_PICTURES = {".jpg", ".jpeg", ".png", ".apng", ".gif", ".webp", ".avif", ".bmp"}
+_EMBEDDED_SIDE_PX = 768
 
 
 def write_blind_page(record: RoundRecord, items: Sequence[ItemResult], lang: Lang) -> Path:
@@ -43,7 +48,10 @@ def hand_over(record: RoundRecord, items: Sequence[ItemResult], out: Path, lang:
     files = [record.folder.resolve(path) for each in items for path in (each.video, *each.references)]
     if missing := [file for file in files if not file.exists()]:
         raise InputError(f"{missing[0]}: is no longer there, so it cannot be handed over")
-    names = {file: f"{number}{file.suffix}" for number, file in enumerate(dict.fromkeys(files), 1)}
+    names = {
+        file: f"{number}{'' if file.is_dir() else file.suffix}"
+        for number, file in enumerate(dict.fromkeys(files), 1)
+    }
     with writing(out):
         earlier = _earlier_copies(out)
         if not {each.resolve() for each in earlier}.isdisjoint(names):
@@ -55,8 +63,20 @@ def hand_over(record: RoundRecord, items: Sequence[ItemResult], out: Path, lang:
             shutil.rmtree(copy) if copy.is_dir() else copy.unlink()
         (out / _COPIES_FOLDER).mkdir(exist_ok=True)
         for file, name in names.items():
-            (shutil.copytree if file.is_dir() else shutil.copyfile)(file, out / _COPIES_FOLDER / name)
+            _copy(file, out / _COPIES_FOLDER / name)
     return out / PAGE_FILE
+
+
+def _copy(source: Path, target: Path) -> None:
+    """Of a folder only its frames: a report or notes may lie among them."""
+    from cineeval.media.probing import picture_files
+
+    if not source.is_dir():
+        shutil.copyfile(source, target)
+        return
+    target.mkdir()
+    for frame in picture_files(source):
+        shutil.copyfile(frame, target / frame.name)
 
 
 def _earlier_copies(out: Path) -> list[Path]:
@@ -85,8 +105,24 @@ def _render(record: RoundRecord, items: Sequence[ItemResult], link: Callable[[Pa
         headings=dimension_names(rubric, lang),
         examples=[example for example in rubric.examples if example.item not in hidden],
         clips=[
-            (each, link(resolve(each.video)), [link(resolve(photo)) for photo in each.references])
+            (each, link(resolve(each.video)), [_photo(resolve(photo), link) for photo in each.references])
             for each in items
         ],
+        is_picture=lambda path: _is_shown_as_picture(resolve(path)),
         category_name=lambda category: category_name(rubric, category, lang),
     )
+
+
+def _is_shown_as_picture(file: Path) -> bool:
+    return file.suffix.lower() in _SHOWN_AS_PICTURES
+
+
+def _photo(file: Path, link: Callable[[Path], str]) -> tuple[str, str]:
+    """Its link, and what to show: the page holds a small copy of one that browsers cannot, such as a TIFF."""
+    if not _is_shown_as_picture(file):
+        from cineeval.media.pictures import jpeg_of, read_picture
+
+        with suppress(InputError):  # a photo that has gone keeps nobody from rating
+            jpeg = jpeg_of(read_picture(file), _EMBEDDED_SIDE_PX)
+            return link(file), f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+    return link(file), link(file)

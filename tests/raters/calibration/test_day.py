@@ -134,6 +134,47 @@ def test_a_folder_that_could_hold_scores_is_not_handed_over(tmp_path):
     assert "already has Ann.csv" in run("calibrate", "queue", "--hand-over", "out", exit_code=2).stderr
 
 
+def hand_over_one(video, photo=""):
+    manifest = save(
+        Path("ads.csv"), f"id,video,prompt,category,references\nad,{video},An advert.,apparel,{photo}"
+    )
+    with ScriptedJudge(lambda request: request.answer(4)) as judge:
+        options = ["--rubric", "product", "--model", "seer", "--base-url", judge.url, "--workers", 1]
+        run("batch", manifest, "--out", "monday", *options)
+    calibrate("queue", "monday", "--sample", 1, "--hand-over", "out")
+
+
+def pictures():
+    return list(map(Image.fromarray, film(scene(1), camera_path(12, right=0.1, fps=12), (160, 90))))
+
+
+def test_of_a_folder_of_pictures_only_the_frames_are_handed_over():
+    (folder := Path("dress.rejected")).mkdir()
+    for number, picture in enumerate(pictures()):
+        picture.save(folder / f"{number}.png")
+    save(folder / "our scores.csv", "ad,1")
+    hand_over_one(folder)
+    assert {str(path.relative_to("out/clips")) for path in Path("out/clips").rglob("*.*")} == {
+        f"1/{number}.png" for number in range(12)
+    }
+
+
+@pytest.mark.parametrize("video", ["ad.gif", "ad.webp"])
+def test_raters_see_an_animated_picture_and_a_tiff_photo(open_page, video):
+    first, *rest = pictures()
+    first.save(video, save_all=True, append_images=rest, duration=80)
+    Image.new("RGB", (40, 60), "red").save("photo.tif")
+    hand_over_one(video, "photo.tif")
+    page = open_page(Path("out/blind.html").resolve())
+    page.fill("#rater", "Ann")
+    page.keyboard.press("Enter")
+    page.keyboard.type("44 44")
+    page.wait_for_function("[...document.images].every(each => each.complete)")
+    assert page.evaluate("[...document.images].map(each => each.naturalWidth)") == [160, 40]
+    assert page.inner_text("#progress") == "Rated 1 / 1"
+    assert not page.is_visible(".watch .warning")
+
+
 def test_the_final_table_says_what_still_awaits_a_ruling_and_never_misses_one(tmp_path):
     calibrate("queue", save_batch(tmp_path / "mon", JUDGED), "--lang", "zh")
     calibrate("status", "--final", "day.csv")

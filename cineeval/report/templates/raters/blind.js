@@ -74,7 +74,7 @@ function goTo(group) {
   const isNew = !clip.contains(document.activeElement);
   if (isNew) clip.scrollIntoView();
   (group.querySelector(":checked") ?? group.querySelector("input")).focus();
-  if (isNew) clip.querySelector("video").play().catch(() => {}); // its own message says when it cannot
+  if (isNew) clip.querySelector("video")?.play().catch(() => {}); // its own message says when it cannot
 }
 
 const firstUnrated = () => groups.find((group) => !group.querySelector(":checked"));
@@ -124,8 +124,8 @@ document.addEventListener("keydown", (event) => {
   else if (event.key === "Backspace" || event.key === "Delete") mark(group, "");
   else if (event.key === " ") {
     const video = group.closest("article").querySelector("video");
-    if (video.paused) video.play().catch(() => {});
-    else video.pause();
+    if (video?.paused) video.play().catch(() => {});
+    else video?.pause();
   } else return;
   event.preventDefault();
 });
@@ -141,12 +141,16 @@ const nearScreen = new IntersectionObserver(
   (entries) => entries.forEach(({ target, isIntersecting }) => (isIntersecting ? (target.preload = "auto") : target.pause())),
   { rootMargin: "50%" },
 );
+const fail = (clip) => ([clip.hidden, clip.nextElementSibling.hidden] = [true, false]);
+for (const picture of document.querySelectorAll("img.clip")) {
+  picture.addEventListener("error", () => fail(picture));
+  if (picture.complete && !picture.naturalWidth) fail(picture);
+}
 for (const video of document.querySelectorAll("video")) {
-  const fail = () => ([video.hidden, video.nextElementSibling.hidden] = [true, false]);
   nearScreen.observe(video);
   video.addEventListener("play", () => document.querySelectorAll("video").forEach((other) => other !== video && other.pause()));
-  video.addEventListener("error", fail);
-  video.addEventListener("loadedmetadata", () => video.videoWidth || fail());
+  video.addEventListener("error", () => fail(video));
+  video.addEventListener("loadedmetadata", () => video.videoWidth || fail(video));
 }
 
 becomeRater(stored(() => sessionStorage.getItem(prefix)) ?? "");
