@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from math import comb
 from statistics import fmean
 
 import numpy as np
 
 from cineeval.batch.results import Batch, ItemResult
-from cineeval.comparison.difference import TIE_DECIMALS, Sample, is_higher
+from cineeval.comparison.difference import TIE_DECIMALS, Sample, fewest_differing, is_higher
 from cineeval.comparison.losses import LostVideo, least_favourable, with_lost
 from cineeval.comparison.pairing import clusters_of, some_ids
 from cineeval.comparison.result import Rank, Side, Sweep, SweepRun
@@ -50,6 +51,7 @@ class _Field:
         self.clusters = [self._cluster_of(key) for key in self.ids]
         self.scores = np.array([[each.scores[key] for key in self.ids] for each in entrants], float)
         self.means = self.scores.mean(axis=1).round(TIE_DECIMALS)
+        self.pair_level = 1 - (1 - LEVEL) / comb(len(entrants), 2)
 
     def against(self, baseline: int, candidate: int) -> tuple[Sample, list[LostVideo]]:
         one, other = self.entrants[baseline], self.entrants[candidate]
@@ -63,7 +65,7 @@ class _Field:
     def ties(self) -> list[list[int]]:
         """For each run, those that it cannot be told from. All the pairs' tests hold together."""
         pairs = list(combinations(np.argsort(self.means, kind="stable").tolist(), 2))
-        level = 1 - (1 - LEVEL) / len(pairs)
+        level = self.pair_level
         tied: list[list[int]] = [[] for _ in self.entrants]
         for lower, higher in pairs:
             sample, lost = self.against(lower, higher)
@@ -145,3 +147,5 @@ def _warnings(field: _Field, runs: list[SweepRun], lang: Lang) -> Iterator[str]:
         yield say("reworded", count=len(reworded), example=reworded[0])
     if field.resampled == "videos" and len(field.ids) > 1:
         yield say("one_prompt")
+    if len(field.ids) < (fewest := fewest_differing(field.pair_level)):
+        yield say("small_sweep", items=len(field.ids), runs=len(runs), fewest=fewest)

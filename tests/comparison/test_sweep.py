@@ -104,3 +104,12 @@ def test_what_cannot_be_ranked_is_refused(runs, tmp_path):
 def test_folders_of_one_name_are_told_apart(runs):
     found = cineeval.compare(*runs(**{"v1/out": items(USUAL), "v2/out": items(USUAL), "v3": items(USUAL)}))
     assert [each.name for each in found.runs] == ["v1/out", "v2/out", "v3"]
+
+
+def test_a_sweep_too_small_to_tell_any_runs_apart_says_how_many_videos_would(runs):
+    def sweep(count):
+        return cineeval.compare(*runs(**{f"{count}-{at}": items(USUAL[:count] + at) for at in (-1, 0, 1)}))
+
+    small, enough = sweep(6), sweep(7)
+    assert len(small.ranking[0].tied_with) == 2 and "takes at least 7" in small.warnings[0]
+    assert (enough.ranking[0].tied_with, enough.warnings) == ([], [])
