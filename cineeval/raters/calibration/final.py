@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import get_args
 
 from cineeval.batch.results import ItemResult
 from cineeval.errors import InputError
@@ -14,7 +15,7 @@ from cineeval.raters.calibration.rounds import Basis, RoundRecord
 from cineeval.raters.calibration.rulings import Ledger, Ruling
 from cineeval.raters.calibration.sheets import category_name, causes, dimension_names, say
 from cineeval.report.wording import one_line, score_text, span_text
-from cineeval.tables import write_csv
+from cineeval.tables import read_table, write_csv
 
 _WIDEST_COLUMN_CHARS = 70
 _COLOURS = {"pass": "E2F4E9", "reject": "FDE7E5", "undecided": "FDF1D6"}
@@ -28,6 +29,8 @@ def write_final_table(path: Path, folder: Folder, round_name: str | None, lang: 
     target, home = path.resolve(), folder.path.resolve()
     if target == home / RULINGS_FILE or target.is_relative_to(home / "rounds"):
         raise InputError(f"{path}: lies among the tables that the loop reads; give another name")
+    if path.is_file() and path.stat().st_size and not _is_final_table(path):
+        raise InputError(f"{path}: holds another table, which would be lost; give another name")
     if ledger.in_queues([entry]):
         raise InputError(
             f"{entry.name}: its queue has rulings that the table would miss; record them with "
@@ -43,6 +46,15 @@ def write_final_table(path: Path, folder: Folder, round_name: str | None, lang: 
         write_csv(path, header, rows)
     else:
         write_atomically(path, _workbook(header, rows, lang))
+
+
+def _is_final_table(path: Path) -> bool:
+    """The day's manifest or a rater's sheet may well have the same name."""
+    aliases = {"decided_by": [say(lang, "column.decided_by") for lang in get_args(Lang)]}
+    try:
+        return "decided_by" in read_table(path, aliases).columns
+    except InputError:
+        return False
 
 
 def _rows(record: RoundRecord, rulings: Sequence[Ruling], lang: Lang) -> Iterator[list[object]]:

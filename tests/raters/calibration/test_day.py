@@ -175,6 +175,16 @@ def test_raters_see_an_animated_picture_and_a_tiff_photo(open_page, video):
     assert not page.is_visible(".watch .warning")
 
 
+def test_the_final_table_replaces_only_an_earlier_one(tmp_path):
+    calibrate("queue", save_batch(tmp_path / "mon", JUDGED))
+    for name in ("day.csv", "day.xlsx"):
+        for lang in ("zh", "en", "zh"):
+            calibrate("status", "--final", name, "--lang", lang)
+    manifest = save(Path("monday.csv"), "id,video,prompt\n007,0.mp4,An advert.")
+    assert "holds another table" in run("calibrate", "status", "--final", manifest, exit_code=2).stderr
+    assert manifest.read_text().endswith("An advert.")
+
+
 def test_the_final_table_says_what_still_awaits_a_ruling_and_never_misses_one(tmp_path):
     calibrate("queue", save_batch(tmp_path / "mon", JUDGED), "--lang", "zh")
     calibrate("status", "--final", "day.csv")
