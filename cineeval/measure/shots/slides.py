@@ -15,8 +15,8 @@ from cineeval.measure.shots.cutting import TransitionFrames
 from cineeval.measure.shots.pictures import CROSSING_S, SAME_LIKENESS, Pictures, halved
 from cineeval.measure.timeline import Bytes, Floats, Indices, Timeline
 
-# A burst is followed this far to either side of its height.
-BURST_REACH_S = 1
+# A burst is followed this far to either side of its height, or the second far if it has not fallen by then.
+BURST_REACHES_S = (1, 2.2)
 # At its height a slide changes this share of the contrast a step, and this many times what either shot does.
 MIN_CHANGE_SHARE, BURST_RATIO = 0.1, 1.5
 # A burst ends at this share of its height over the shot's own change.
@@ -31,9 +31,11 @@ MIN_MIDDLE_FRAMES, MIDDLE_SHARE = 2, 0.2
 MAX_ADVANCE_SHARE = 0.4
 # What the layout leaves unexplained in those frames, as a share of what the nearer picture alone leaves.
 MAX_ROUGH_MISFIT, MAX_MISFIT = 0.7, 0.4
+# Shots in motion fit less well, and then one must move behind a plain seam. Still ones fit all but exactly.
+MAX_MOVING_MISFIT, EXACT_MISFIT = 0.6, 0.1
 # Where two pictures meet, tones step this many times more than within them. A pan of one frame has no seam.
 MIN_SEAM_RATIO = 2.8
-# A fainter seam will do between pictures whose colours lie this many levels apart.
+# A fainter seam will do between pictures whose colours lie this many levels apart, or that fit exactly.
 FAINT_SEAM_RATIO, NEW_COLOURS_LEVELS = 1.7, 12
 SEAM_REACH_PX = 2.5  # how far from the layout's seam the frame's may lie
 # A whip pan leaves under this share of the sharpness, and an edge in its blur is no seam.
@@ -73,12 +75,12 @@ def _bursts(timeline: Timeline, first_frame: int, end_frame: int) -> Iterator[tu
         return
     # The second largest of four, so that neither a cut nor a repeated frame makes or breaks a burst.
     change = np.sort(sliding_window_view(np.pad(steps, (2, 1), mode="edge"), 4))[:, 2]
-    reach = timeline.frames_in(BURST_REACH_S)
-    near = max(1, reach // 4)
+    reaches = [timeline.frames_in(reach_s) for reach_s in BURST_REACHES_S]
+    near = max(1, reaches[0] // 4)
     is_peak = sliding_window_view(np.pad(change, near), 2 * near + 1).argmax(axis=1) == near
     is_peak &= change > MIN_CHANGE_SHARE * timeline.frames.std[first_frame + 1 : end_frame]
     for peak in np.flatnonzero(is_peak).tolist():
-        sides = change[peak::-1][:reach], change[peak:][:reach]
+        sides = [_down_from(side, reaches) for side in (change[peak::-1], change[peak:])]
         if change[peak] > BURST_RATIO * max(side.min() for side in sides):
             before, after = (
                 int((side <= side.min() + BURST_END_SHARE * (change[peak] - side.min())).argmax())
@@ -87,10 +89,16 @@ def _bursts(timeline: Timeline, first_frame: int, end_frame: int) -> Iterator[tu
             yield first_frame + peak - before, first_frame + peak + after + 1
 
 
+def _down_from(side: Floats, reaches: list[int]) -> Floats:
+    """The steps that lead away from a peak. An even slide may have its peak at either end."""
+    near, far = (side[:reach] for reach in reaches)
+    return near if side[0] > BURST_RATIO * near.min() else far
+
+
 def _slide_between(timeline: Timeline, earliest: int, latest: int) -> TransitionFrames | None:
     first, last = earliest, latest
     # The shots move too, so the fit is made again from frames nearer to the slide.
-    for max_misfit in MAX_ROUGH_MISFIT, MAX_MISFIT:
+    for max_misfit in MAX_ROUGH_MISFIT, MAX_MOVING_MISFIT:
         greys = timeline.frames.luma[first : last + 1]
         way, stages, misfit = _fit(halved(greys))
         if misfit > max_misfit:
@@ -101,13 +109,16 @@ def _slide_between(timeline: Timeline, earliest: int, latest: int) -> Transition
         margin = round(EASED_END_SHARE * (end - start))
         first, last = max(start - margin, earliest), min(end + margin, latest)
     is_middle = _is_middle(stages)
+    if misfit > MAX_MISFIT and way >= _MOVING:
+        return None
     if way < _SIDEWAYS:
         sharpness = timeline.frames.sharpness[first : last + 1]
         is_whip_pan = np.median(sharpness) < BLURRED_SHARE * sharpness[[0, -1]].min()
         # Light that spreads over a scene changes its colours too, and moves nothing.
-        is_new_scene = way < _MOVING and _colours_change(timeline, first, last)
+        is_new_scene = misfit <= MAX_MISFIT and _colours_change(timeline, first, last)
+        is_plain = way < _MOVING and (is_new_scene or misfit <= EXACT_MISFIT)
         seam_ratio = _seam_ratio(np.rot90(greys[is_middle], way, (1, 2)), stages[is_middle])
-        if is_whip_pan or seam_ratio < (FAINT_SEAM_RATIO if is_new_scene else MIN_SEAM_RATIO):
+        if is_whip_pan or seam_ratio < (FAINT_SEAM_RATIO if is_plain else MIN_SEAM_RATIO):
             return None
     return TransitionFrames(first + 1, last, "other")
 

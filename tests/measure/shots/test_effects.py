@@ -44,6 +44,14 @@ def test_a_slide_is_a_transition_and_no_pan(tmp_path, locked_and_tilting, way, q
     assert_one_transition(analyzed(tmp_path, edit.frames), 42 - length, 42)
 
 
+@pytest.mark.parametrize("length", [24, 44])
+def test_a_long_even_push_is_found_whichever_end_changes_most(tmp_path, length):
+    vivid, dull = filmed(0, camera_path(70)), [frame // 2 + 60 for frame in filmed(1, camera_path(70))]
+    for old, new in (vivid, dull), (dull, vivid):
+        ((kind, *ends),) = joins(analyzed(tmp_path, Edit(list(old)).slide(new, length).frames))
+        assert (kind, ends) == ("other", pytest.approx([70 - length, 70], abs=4))
+
+
 @pytest.mark.parametrize("way", ["through", "fade", "grow"])
 def test_a_zoom_between_shots_is_a_transition_and_no_push_in(tmp_path, locked_and_tilting, way):
     old, new = locked_and_tilting
