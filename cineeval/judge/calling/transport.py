@@ -5,6 +5,7 @@ import functools
 
 import httpx2
 import openai
+from pydantic_core import to_json
 
 from cineeval.errors import InputError
 from cineeval.judge.calling.call_errors import CallError, http_error
@@ -68,18 +69,19 @@ class Connection:
     async def close(self) -> None:
         await self._client.close()
 
-    # Both use post(): create() would load and build response types that servers do not keep to.
+    # Both use post(): create() would load and build response types that servers do not keep to. The
+    # client's own encoder takes several times as long over a megabyte of pictures.
 
     async def _whole(self, body: Json) -> Completion:
         response = await self._client.post(
-            _PATH, body=body, cast_to=httpx2.Response, options={"headers": self._headers}
+            _PATH, content=to_json(body), cast_to=httpx2.Response, options={"headers": self._headers}
         )
         return read_completion([response.json()], response.headers, streamed=False)
 
     async def _streamed(self, body: Json) -> Completion:
         stream = await self._client.post(
             _PATH,
-            body=body,
+            content=to_json(body),
             cast_to=object,
             options={"headers": self._headers},
             stream=True,
