@@ -23,6 +23,8 @@ from cineeval.startup import ONE_THREAD_ENVIRONMENT, start_quickly
 # Time is counted in ticks, not by the clock, so that a run that was suspended does not take all for hung.
 _TICK_S = 0.25
 _START_UP_S = 120.0  # imports from a cold network disk
+# glibc would hand each clip's frames back to the system, and the next clip would fault them in again.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(4 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20)}
 _results: IO[bytes] | None = None  # in a worker, the pipe to its parent
 
 
@@ -32,11 +34,12 @@ class WorkerLost(CineevalError):
 
 class Worker:
     def __init__(self) -> None:
+        import_path = {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | ONE_THREAD_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            env=_KEEP_MEMORY | os.environ | ONE_THREAD_ENVIRONMENT | import_path,
             process_group=0,  # Ctrl-C is for the parent to act on
         )
         self._jobs, self._results = (
