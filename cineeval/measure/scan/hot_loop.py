@@ -52,6 +52,7 @@ class ScanSettings:
     stills: StillFormat | None
     hold_bytes: int = 0  # of frames that may wait, decoded, until their stills are asked for
     stills_per_s: float = LOOKS_PER_S
+    stretch_frames: int = 0  # see `StillKeeper`
 
     def shape(self, long_side_px: int) -> tuple[int, int]:
         """Rows and columns of the upright picture inside the bars, at a given size."""
@@ -89,7 +90,7 @@ class Part:
 class Scanner:
     def __init__(self, settings: ScanSettings) -> None:
         self._settings = settings
-        self._keeper = StillKeeper(settings.stills, settings.hold_bytes)
+        self._keeper = StillKeeper(settings.stills, settings.hold_bytes, settings.stretch_frames)
         self._resizer = Resizer()
         self._thumbnail_shape = settings.shape(THUMBNAIL_SIDE_PX)
         self._thumbnail_flow = FlowMeter(*self._thumbnail_shape)
@@ -164,8 +165,9 @@ class Scanner:
                 head_counts = self._counts.copy()
             if not row or is_sudden or is_look_due[row]:
                 looks.append(self._look(first_frame + row, planes))
+            is_due = not row or is_still_due[row]
             self._keeper.offer(
-                first_frame + row, frame, is_sudden=is_sudden, is_due=not row or is_still_due[row]
+                first_frame + row, frame, rows.residual[row], is_sudden=is_sudden, is_due=is_due
             )
             if is_flow_due[row]:
                 self._sample_flow.push(self._resizer.resize(self._detail, self._flow_grey))

@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice, pairwise
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ from cineeval.measure.scan.hot_loop import LOOKS_PER_S, Part, Scanner, ScanSetti
 from cineeval.measure.scan.joiner import Joiner
 from cineeval.measure.scan.spool import StillSpool
 from cineeval.measure.timeline import Timeline
-from cineeval.media.planes import Frame
+from cineeval.media.planes import Frame, size_bytes_of
 from cineeval.media.source import Decoder, Footage, FrameSpan, Source, UnreliableSpanError, frame_times
 from cineeval.media.stills import StillFormat
 from cineeval.workers.lanes import Lanes
@@ -31,6 +32,7 @@ MAX_FRAMES_PER_PACKET = 2
 # Many stills are never asked for, and a crop would mean decoding most of the clip again.
 SHORT_CLIP_S = 15
 HOLD_BYTES = 96 * 2**20
+ROUGH_FRAMES = 6  # a run of three in each half
 # A page shows about seven stills of a shot, and these are enough to choose them from.
 PAGE_STILLS = 14
 
@@ -65,6 +67,8 @@ def scan(
     settings = ScanSettings(
         source.width, source.height, source.orientation, guess_bars(source), stills, hold_bytes, stills_per_s
     )
+    if for_judge:
+        settings = _holding_rough_runs(settings, source)
     result = _Pass(source, settings, spool, on_progress).run(lanes, threads)
     bars = bars_of(result.timeline.looks.margins)
     if bars.agrees_with(settings.bars):
@@ -72,6 +76,16 @@ def scan(
     # Rare: the few frames behind the guess were dark, or unlike the rest.
     del result
     return _Pass(source, replace(settings, bars=bars), spool, on_progress).run(lanes, threads)
+
+
+def _holding_rough_runs(settings: ScanSettings, source: Source) -> ScanSettings:
+    """A judge is shown adjacent frames where each half is roughest. With room, every frame is held."""
+    count, frame_bytes = len(source.times_s), size_bytes_of(source.first_frame)
+    if count * frame_bytes <= settings.hold_bytes:
+        return replace(settings, stretch_frames=1)
+    if (left_bytes := settings.hold_bytes - ROUGH_FRAMES * frame_bytes) < 0:
+        return settings
+    return replace(settings, stretch_frames=ceil(count / 2), hold_bytes=left_bytes)
 
 
 class _Pass:

@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bench import plain
-from bench.clips import camera_path, film, scene, write_clip
+from bench.clips import Subject, camera_path, film, scene, write_clip
 from cineeval.measure import pipeline
 from cineeval.measure.pipeline import measure
 from cineeval.measure.scan import one_pass
@@ -28,7 +28,11 @@ from cineeval.media.probing import probe
 from cineeval.media.source import MIN_SPAN_FRAMES, Source, split_at_keyframes
 from cineeval.media.sources.video_file import FileFootage
 from cineeval.media.stills import StillFormat, read_crops, read_stills
+from cineeval.questions.attention import adjacent_runs
+from cineeval.questions.finder import FrameFinder
+from cineeval.score.segments import Segment
 from cineeval.workers import lanes
+from tests.measure.defects.filmed import shot
 
 STILL_SIDE_PX = 96
 
@@ -160,6 +164,16 @@ def test_crops_are_cut_from_held_frames_or_else_decoded_together(clip, monkeypat
     assert [ours[frame, WHOLE_FRAME].time_s for frame in kept] == pytest.approx(
         source.times_s[kept], abs=1e-3
     )
+
+
+@pytest.mark.parametrize("room_frames", [20, 60])
+def test_the_adjacent_frames_that_a_judge_sees_need_no_second_decoding(tmp_path, monkeypatch, room_frames):
+    path = write_clip(tmp_path / "a.mp4", shot(right=0.15, subject=Subject(0.2, 0.5)))
+    monkeypatch.setattr(one_pass, "HOLD_BYTES", room_frames * size_bytes_of(probe(path).first_frame))
+    with measure(path, workers=1, still_side_px=STILL_SIDE_PX) as measured:
+        first, second = adjacent_runs(FrameFinder(measured), Segment(0, 2.5))
+        assert {*first, *second} <= measured.spool.held.keys()
+        assert (len(measured.spool.held) == 60) == (room_frames == 60)
 
 
 def test_a_short_clip_holds_two_frames_on_each_side_of_a_sudden_step(tmp_path):
