@@ -31,11 +31,11 @@ MIN_MIDDLE_FRAMES, MIDDLE_SHARE = 2, 0.2
 MAX_ADVANCE_SHARE = 0.4
 # What the layout leaves unexplained in those frames, as a share of what the nearer picture alone leaves.
 MAX_ROUGH_MISFIT, MAX_MISFIT = 0.7, 0.4
-# Shots in motion fit less well, and then one must move behind a plain seam. Still ones fit all but exactly.
-MAX_MOVING_MISFIT, EXACT_MISFIT = 0.6, 0.1
+# Shots in motion fit less well, and then one must move behind a plain seam.
+MAX_MOVING_MISFIT = 0.6
 # Where two pictures meet, tones step this many times more than within them. A pan of one frame has no seam.
 MIN_SEAM_RATIO = 2.8
-# A fainter seam will do between pictures whose colours lie this many levels apart, or that fit exactly.
+# A fainter seam will do between pictures whose colours lie this many levels apart.
 FAINT_SEAM_RATIO, NEW_COLOURS_LEVELS = 1.7, 12
 SEAM_REACH_PX = 2.5  # how far from the layout's seam the frame's may lie
 # A whip pan leaves under this share of the sharpness, and an edge in its blur is no seam.
@@ -115,10 +115,9 @@ def _slide_between(timeline: Timeline, earliest: int, latest: int) -> Transition
         sharpness = timeline.frames.sharpness[first : last + 1]
         is_whip_pan = np.median(sharpness) < BLURRED_SHARE * sharpness[[0, -1]].min()
         # Light that spreads over a scene changes its colours too, and moves nothing.
-        is_new_scene = misfit <= MAX_MISFIT and _colours_change(timeline, first, last)
-        is_plain = way < _MOVING and (is_new_scene or misfit <= EXACT_MISFIT)
+        is_new_scene = way < _MOVING and misfit <= MAX_MISFIT and _colours_change(timeline, first, last)
         seam_ratio = _seam_ratio(np.rot90(greys[is_middle], way, (1, 2)), stages[is_middle])
-        if is_whip_pan or seam_ratio < (FAINT_SEAM_RATIO if is_plain else MIN_SEAM_RATIO):
+        if is_whip_pan or seam_ratio < (FAINT_SEAM_RATIO if is_new_scene else MIN_SEAM_RATIO):
             return None
     return TransitionFrames(first + 1, last, "other")
 
