@@ -11,6 +11,7 @@ text, or a `Reply` for any status, headers and body. It runs in a thread of its 
 import base64
 import json
 import re
+import select
 import threading
 import time
 from dataclasses import dataclass, field
@@ -177,6 +178,11 @@ class ScriptedJudge:
         self._server.shutdown()
         self._server.server_close()
 
+    def is_idle(self):
+        """Whether it has no client. A killed one's last request may be read well after its death."""
+        is_awaited = select.select([self._server.socket], [], [], 0)[0]
+        return not is_awaited and not self._server.connections
+
     def reply_to(self, body, headers, path):
         with self._lock:
             request = Request(body, headers, self.calls, time.monotonic(), path=path)
@@ -201,6 +207,18 @@ class ScriptedJudge:
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 1024  # the default, 5, drops connections that arrive together
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.connections = []  # an entry for each, from before it is accepted
+
+    def get_request(self):
+        self.connections.append(None)
+        return super().get_request()
+
+    def close_request(self, request):
+        super().close_request(request)
+        self.connections.pop()
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -57,6 +57,7 @@ def test_a_run_killed_at_random_points_ends_as_an_uninterrupted_one(
         run.kill()
         assert run.wait() == -signal.SIGKILL
         wait_until(lambda workers=workers: all(map(is_gone, workers)))
+        wait_until(server.is_idle)
         # Only the calls in flight are lost.
         kept_before, kept = kept, cached_answers(cache)
         assert 0 <= (server.calls - calls_before) - (kept - kept_before) <= concurrency

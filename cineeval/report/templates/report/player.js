@@ -136,14 +136,15 @@ notice.querySelector("input").addEventListener("change", async ({ target }) => {
 
 // A timestamp far from the player floats it in a corner, so that the reader keeps their place.
 const dock = () => player.classList.remove("floating");
-let berthInView = false;
-new IntersectionObserver(
-  (entries) => {
-    berthInView = entries.at(-1).intersectionRatio >= 0.6;
-    if (berthInView) dock();
-  },
-  { threshold: 0.6 },
-).observe(player.parentElement);
+const SEEN_SHARE = 0.6;
+
+// Measured afresh, since an observer's news can come after a click.
+function isBerthInView() {
+  const { top, bottom, height } = player.parentElement.getBoundingClientRect();
+  return Math.min(bottom, innerHeight) - Math.max(top, 0) >= SEEN_SHARE * height;
+}
+const watcher = new IntersectionObserver(() => isBerthInView() && dock(), { threshold: [SEEN_SHARE, 0.8, 1] });
+watcher.observe(player.parentElement);
 
 function closePlayer() {
   if (player.classList.contains("floating")) video.pause();
@@ -153,7 +154,7 @@ player.querySelector(".close").addEventListener("click", closePlayer);
 document.addEventListener("keydown", ({ key }) => key === "Escape" && closePlayer());
 
 function bringIntoView(clicked) {
-  if (berthInView || player.parentElement.hidden) return;
+  if (isBerthInView() || player.parentElement.hidden) return;
   player.classList.add("floating");
   player.classList.toggle("high", clicked.getBoundingClientRect().top > innerHeight / 2); // clear of the click
 }
