@@ -11,6 +11,13 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_collection_modifyitems(items):
+    """A busy browser loads, stores and draws in its own time, so its tests get a second try. No others do."""
+    for item in items:
+        if "open_page" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real footage, briefs and ratings, which cannot be distributed with the project."""

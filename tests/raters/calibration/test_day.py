@@ -73,6 +73,11 @@ def test_from_a_batch_through_the_page_and_a_ruling_to_the_final_table(open_page
     page.fill("#rater", "Ann")
     page.keyboard.press("Enter")
     page.keyboard.type(given[first])
+    # Chromium stores in the background, and a script can reload sooner than any person.
+    witness = page.context.new_page()
+    witness.goto(page.url)
+    witness.wait_for_function("Object.values(localStorage).some((kept) => kept.includes('conversion'))")
+    page.bring_to_front()
     page.reload()
     assert (page.input_value("#rater"), page.inner_text("#progress")) == ("Ann", "Rated 1 / 2")
     page.click("#progress")
