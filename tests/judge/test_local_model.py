@@ -102,9 +102,7 @@ def test_the_local_model_completes_an_evaluation_reusing_frames_and_a_rerun_is_f
     print(f"{report.usage}; {unsupported} unsupported; warnings: {report.warnings}")
     print(f"Frames reused: {sum(reused)}/{len(reused)}; at first: {sum(first_askings)}/{len(first_askings)}")
     assert {key: each.reason for key, each in report.dimensions.items() if each.status == "error"} == {}
-    # So small a model may cite frames that it never saw, and does so differently on each processor.
-    judged = sum(each.llm_score is not None for each in report.dimensions.values())
-    assert report.status == "complete" or unsupported > judged / 4
+    assert report.status == "complete"
     assert sum(first_askings) >= len(first_askings) / 2 > 0
     assert sum(reused) >= len(reused) / 2
     assert (len(reused), rerun.usage.calls) == (calls, 0)
