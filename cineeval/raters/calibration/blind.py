@@ -1,6 +1,5 @@
 """The page on which people rate a round's clips, and a folder of it that can be handed over."""
 
-import base64
 import hashlib
 import os
 import re
@@ -121,8 +120,9 @@ def _photo(file: Path, link: Callable[[Path], str]) -> tuple[str, str]:
     """Its link, and what to show: the page holds a small copy of one that browsers cannot, such as a TIFF."""
     if not _is_shown_as_picture(file):
         from cineeval.media.pictures import jpeg_of, read_picture
+        from cineeval.report.thumbnails import data_url
 
         with suppress(InputError):  # a photo that has gone keeps nobody from rating
             jpeg = jpeg_of(read_picture(file), _EMBEDDED_SIDE_PX)
-            return link(file), f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+            return link(file), data_url(jpeg)
     return link(file), link(file)
